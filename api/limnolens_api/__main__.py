@@ -1,0 +1,4 @@
+from limnolens_api.cli.main import main
+
+if __name__ == "__main__":
+    main()

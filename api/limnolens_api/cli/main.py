@@ -1,0 +1,36 @@
+"""Assembles the commands, and turns unusable input into one line and exit status 2."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from limnolens.errors import InputError
+from limnolens_api.cli import commands
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Water-quality screening from phone photos.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="limnolens")
+    except InputError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _refuse(message: str) -> None:
+    print(f"limnolens: {message}", file=sys.stderr)
+    sys.exit(2)

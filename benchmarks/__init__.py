@@ -1,0 +1,1 @@
+"""Accuracy and speed, measured against the plain alternative in the same run."""

@@ -1,0 +1,1 @@
+"""Water-quality screening from phone photos."""

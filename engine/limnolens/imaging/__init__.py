@@ -1,0 +1,1 @@
+"""From pixels to the calibrated, screened colour of the water."""

@@ -1,0 +1,8 @@
+"""The sizes past which input is refused at once."""
+
+PHOTO_BYTES = 100_000_000
+PHOTO_PIXELS = 250_000_000
+PHOTOS_PER_SAMPLE = 60
+TABLE_BYTES = 200_000_000
+TABLE_ROWS = 2_000_000
+MAP_CELLS = 4_000_000
