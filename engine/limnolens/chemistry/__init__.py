@@ -1,0 +1,1 @@
+"""Parameters, units, lab tables, standards and indices."""

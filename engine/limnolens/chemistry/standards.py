@@ -1,0 +1,101 @@
+"""Standards as data: one file a tier, each limit with its basis and source."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator, model_validator
+
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.settings_files import DATA, read_settings
+from limnolens.chemistry.units import BASES, conversion, tidy
+from limnolens.errors import InputError
+
+_BUILT_IN = DATA / "standards"
+
+
+class Limit(BaseModel):
+    """Bounds in the parameter's usual unit and basis. A value equal to a bound complies."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    minimum: FiniteFloat | None = None
+    maximum: FiniteFloat | None = None
+    #: The limit as its source words it, such as "at most 50 mg/L as NO3".
+    stated: str = ""
+    source: str = ""
+    #: True where no source was seen. Such a limit must never be shown as official.
+    unverified: bool = False
+    note: str = ""
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        if self.minimum is None and self.maximum is None:
+            raise ValueError("a limit needs a minimum, a maximum or both")
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError("the minimum is above the maximum")
+        return self
+
+
+class Standard(BaseModel):
+    """A set of limits. A limit may be given with a `unit` and `basis`, which are converted."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Literal[1] = 1
+    name: str
+    title: str = ""
+    note: str = ""
+    limits: Mapping[str, Limit]
+
+    @field_validator("limits", mode="before")
+    @classmethod
+    def _convert(cls, limits: Any) -> Any:
+        if not isinstance(limits, Mapping):
+            return limits
+        return {id: _in_usual_unit(id, limit) for id, limit in limits.items()}
+
+
+def _in_usual_unit(id: str, limit: Any) -> Any:
+    if not isinstance(limit, Mapping):
+        return limit
+    if id not in PARAMETERS:
+        raise ValueError(f"{id!r} is not a parameter id; `limnolens parameters` lists them")
+    fields, parameter = dict(limit), PARAMETERS[id]
+    unit, basis = str(fields.pop("unit", parameter.unit)), fields.pop("basis", parameter.basis)
+    basis = basis and BASES.get(str(basis).lower(), str(basis))
+    factor, offset = conversion(parameter, unit, basis)
+    bounds = {
+        key: fields[key]
+        for key in ("minimum", "maximum")
+        if isinstance(fields.get(key), int | float)
+    }
+    shown_basis = f" as {basis}" if parameter.basis in ("N", "P", "CaCO3") else ""
+    stated = f"{_wording(**bounds)} {unit}{shown_basis}".removesuffix(" pH")
+    converted = {key: tidy(bound * factor + offset) for key, bound in bounds.items()}
+    return {"stated": stated} | fields | converted
+
+
+def _wording(minimum: float | None = None, maximum: float | None = None) -> str:
+    if minimum is None or maximum is None:
+        return f"at least {minimum}" if maximum is None else f"at most {maximum}"
+    return f"{minimum} to {maximum}"
+
+
+def standard_names() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in _BUILT_IN.iterdir())
+
+
+def load_standard(name_or_path: str) -> Standard:
+    """A built-in standard by name, or the user's own TOML file.
+
+    >>> round(load_standard("who-drinking").limits["nitrate_n"].maximum, 1)
+    11.3
+    """
+    name, path = name_or_path.strip().lower(), Path(name_or_path)
+    if name in standard_names():
+        return read_settings(_BUILT_IN / f"{name}.toml", Standard, name=name)
+    if path.is_file():
+        return read_settings(path, Standard, name=path.stem, title=path.stem)
+    names = ", ".join(standard_names())
+    raise InputError(f"there is no standard {name_or_path!r}; give a TOML file or one of: {names}")
