@@ -1,0 +1,1 @@
+"""From a model folder and a measurement to estimates and decisions. Light imports only."""

@@ -1,0 +1,28 @@
+"""Whether new water lies within what a model was trained on."""
+
+import numpy as np
+
+from limnolens.arrays import Floats, Mask
+from limnolens.inference.card import Domain
+
+_ROWS_AT_ONCE = 10_000
+
+
+def filled(factors: Floats, centre: Floats | tuple[float, ...]) -> Floats:
+    """Missing factors take their typical value."""
+    return np.where(np.isfinite(factors), factors, centre)
+
+
+def distances(rows: Floats, points: Floats) -> Floats:
+    """Euclidean distance from every row to every point."""
+    squared = (rows**2).sum(axis=1)[:, None] - 2 * rows @ points.T + (points**2).sum(axis=1)
+    return np.sqrt(np.maximum(squared, 0))
+
+
+def within(domain: Domain, factors: Floats) -> Mask:
+    """True for each complete row that has a training sample within reach."""
+    points = (np.asarray(domain.points) - domain.centre) * domain.weights
+    rows = (factors - domain.centre) * domain.weights
+    chunks = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+    nearest = np.concatenate([distances(chunk, points).min(axis=1) for chunk in chunks])
+    return nearest <= domain.reach

@@ -1,0 +1,37 @@
+"""Running one ONNX graph. A graph is data: loading it runs no code from the model folder."""
+
+import os
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from limnolens.arrays import Floats
+
+
+class Graph:
+    """A matrix of features in, one number a row out."""
+
+    def __init__(self, content: bytes) -> None:
+        runtime = _runtime()
+        options = runtime.SessionOptions()
+        # One thread is fastest for a sample's few rows, and adds up trees in a fixed order.
+        options.intra_op_num_threads = 1
+        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 4
+        self._session = runtime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        (entry,) = self._session.get_inputs()
+        self._entry = entry.name
+        self._dtype = np.float64 if entry.type == "tensor(double)" else np.float32
+
+    def __call__(self, features: Floats) -> Floats:
+        output = self._session.run(None, {self._entry: features.astype(self._dtype)})[0]
+        return np.asarray(output, dtype=float).reshape(len(features))
+
+
+@cache
+def _runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    return onnxruntime

@@ -1,0 +1,124 @@
+"""How a model's inputs become the features that its ONNX graphs take.
+
+Values (as measured) become factors (a few axes that a person can read), and factors become
+features. The range check and the reasons behind an estimate work on the factors.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, ConfigDict, Field
+
+from limnolens.arrays import Floats
+from limnolens.imaging.features import (
+    ANGULAR_FEATURES,
+    FEATURE_NAMES,
+    MIN_REFLECTANCE,
+    REFLECTANCE_NAMES,
+    colour_features,
+)
+
+Calibration = Literal["card", "white-sheet", "paper"]
+
+COLOUR_FACTORS = ("brightness", "redness", "greenness")
+STARTER_PREFIX = "starter:"
+
+# From ln(R, G, B) to their mean, ln(R/G) and ln(G/B).
+_TO_FACTORS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, 1, -1]]).T
+_FROM_FACTORS = np.linalg.inv(_TO_FACTORS)
+# Angles are cut at magenta, which no water is, so that reds on both sides of 0 stay neighbours.
+_ANGLE_CUT_DEG = 300
+_MAX_LOG = 80
+
+
+class Record(BaseModel):
+    """A part of the model card."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Scale(Record):
+    """The scale on which a quantity is modelled: as it stands, or ln(value + offset)."""
+
+    log: bool = False
+    offset: float = 0
+    #: The least and greatest value that the quantity can take, where that is known.
+    minimum: float | None = None
+    maximum: float | None = None
+
+    def forward(self, values: ArrayLike) -> Floats:
+        numbers = np.asarray(values, dtype=float)
+        return np.log(np.maximum(numbers + self.offset, np.exp(-_MAX_LOG))) if self.log else numbers
+
+    def back(self, scaled: ArrayLike) -> Floats:
+        numbers = np.asarray(scaled, dtype=float)
+        if self.log:
+            numbers = np.exp(np.minimum(numbers, _MAX_LOG)) - self.offset
+        return np.clip(numbers, self.minimum, self.maximum)
+
+
+class Column(Record):
+    """A quantity in a table. With a `parameter` it is found by common name and converted."""
+
+    name: str
+    parameter: str | None = None
+    unit: str = ""
+    scale: Scale = Scale()
+
+
+class ColourInputs(Record):
+    """Linear sRGB reflectance, giving the 18 colour features and the starter model's estimates."""
+
+    recipe: Literal["colour"] = "colour"
+    sky_corrected: bool = False
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(Column(name=name) for name in REFLECTANCE_NAMES)
+
+    @property
+    def factor_names(self) -> tuple[str, ...]:
+        return COLOUR_FACTORS
+
+    def factors(self, values: Floats) -> Floats:
+        return np.asarray(np.log(np.maximum(values, MIN_REFLECTANCE)) @ _TO_FACTORS)
+
+    def features(self, factors: Floats, names: Sequence[str]) -> dict[str, Floats]:
+        reflectance = np.exp(factors @ _FROM_FACTORS)
+        known = dict(zip(FEATURE_NAMES, colour_features(reflectance).T, strict=True))
+        known |= dict(zip(COLOUR_FACTORS, factors.T, strict=True))
+        for name in ANGULAR_FEATURES:
+            known[name] = np.where(known[name] >= _ANGLE_CUT_DEG, known[name] - 360, known[name])
+        return {
+            name: known[name] if name in known else self._starter(name, reflectance)
+            for name in names
+        }
+
+    def _starter(self, name: str, reflectance: Floats) -> Floats:
+        from limnolens.inference.starter import starter_log_estimate
+
+        parameter = name.removeprefix(STARTER_PREFIX)
+        return starter_log_estimate(parameter, reflectance, self.sky_corrected)
+
+
+class ColumnInputs(Record):
+    """Columns of a table, each on its own scale."""
+
+    recipe: Literal["columns"] = "columns"
+    columns: tuple[Column, ...]
+
+    @property
+    def factor_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def factors(self, values: Floats) -> Floats:
+        pairs = zip(self.columns, values.T, strict=True)
+        return np.column_stack([column.scale.forward(numbers) for column, numbers in pairs])
+
+    def features(self, factors: Floats, names: Sequence[str]) -> dict[str, Floats]:
+        return {name: factors[:, self.factor_names.index(name)] for name in names}
+
+
+Inputs = Annotated[ColourInputs | ColumnInputs, Field(discriminator="recipe")]

@@ -1,0 +1,45 @@
+"""A prediction with its 90 % interval, and what follows from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from limnolens.arrays import Floats, Mask
+from limnolens.chemistry.standards import Limit
+from limnolens.inference.decisions import COMPLIES_MARGIN, Decisions, bounds, decide
+from limnolens.inference.inputs import Scale
+
+COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """One entry a row. `centre` and `half_width` are on `scale`; the rest is in the unit."""
+
+    scale: Scale
+    centre: Floats
+    half_width: Floats
+    reliable: Mask | bool = True
+    confirmed: Mask | bool = True
+
+    @property
+    def value(self) -> Floats:
+        return self.scale.back(self.centre)
+
+    def ends(self, stretch: float = 1) -> tuple[Floats, Floats]:
+        reach = stretch * self.half_width
+        return self.scale.back(self.centre - reach), self.scale.back(self.centre + reach)
+
+    def decisions(self, limit: Limit | None) -> Decisions:
+        margin = self.ends(COMPLIES_MARGIN)
+        return decide(
+            *self.ends(), limit, margin=margin, reliable=self.reliable, confirmed=self.confirmed
+        )
+
+    def chance_within(self, limit: Limit) -> Floats:
+        """The probability of complying, for logistic errors that fill the interval."""
+        steepness = np.log((1 + COVERAGE) / (1 - COVERAGE)) / np.maximum(self.half_width, 1e-12)
+        lower, upper = np.tanh(
+            (self.scale.forward(bounds(limit))[:, None] - self.centre) * steepness / 2
+        )
+        return np.asarray((upper - lower) / 2)

@@ -1,0 +1,63 @@
+"""The main reasons behind one estimate: Shapley values of the factors, in one batched call."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import BaseModel
+
+from limnolens.arrays import Floats
+from limnolens.inference.card import TargetCard
+from limnolens.inference.model import Model
+
+_MOST_REASONS = 3
+_LEAST_SHARE = 0.1
+_WORDS = {
+    "brightness": ("darker water", "brighter water"),
+    "redness": ("less brown water", "browner water"),
+    "greenness": ("bluer water", "greener water"),
+}
+
+
+class Reason(BaseModel):
+    input: str
+    #: Its part in the difference from a typical training sample, on the target's scale.
+    contribution: float
+    text: str
+
+
+def shapley_values(predict: Callable[[Floats], Floats], rows: Floats, background: Floats) -> Floats:
+    """Each factor's part in `predict(row)` less the background's mean, shaped like `rows`.
+
+    Factors are switched in from first to last and from last to first (Mitchell et al. 2022),
+    which is exact for interactions between two factors and always adds up.
+    """
+    count = rows.shape[1]
+    switched_in = np.tri(count + 1, count, -1, dtype=bool)
+    masks = np.concatenate([switched_in, ~switched_in[1:-1]])
+    mixed = np.where(masks[:, None, :], rows[:, None, None, :], background)
+    means = predict(mixed.reshape(-1, count)).reshape(mixed.shape[:3]).mean(axis=2)
+    forward = means[:, : count + 1]
+    backward = np.column_stack([forward[:, -1], means[:, count + 1 :], forward[:, 0]])
+    return np.asarray((np.diff(forward) - np.diff(backward)) / 2)
+
+
+def main_reasons(model: Model, target: TargetCard, values: Floats) -> list[Reason]:
+    """Why this sample's estimate differs from that of typical training water, largest first."""
+    factors = model.card.inputs.factors(values).mean(axis=0, keepdims=True)
+    background = np.array(target.domain.background)
+    (parts,) = shapley_values(lambda rows: model.scaled(target, rows), factors, background)
+    higher = factors[0] > background.mean(axis=0)
+    return [
+        _reason(model.card.inputs.factor_names[index], higher[index], parts[index], target)
+        for index in np.argsort(-np.abs(parts))[:_MOST_REASONS]
+        if abs(parts[index]) > _LEAST_SHARE * np.abs(parts).sum()
+    ]
+
+
+def _reason(name: str, higher: bool, part: float, target: TargetCard) -> Reason:
+    cause = _WORDS.get(name, (f"lower {name}", f"higher {name}"))[int(higher)]
+    in_unit = f"{abs(part):.2g} {target.unit}".strip()
+    amount = f"{abs(np.expm1(part)) * 100:.0f} %" if target.scale.log else in_unit
+    effect = "raises" if part > 0 else "lowers"
+    text = f"{cause} than is usual here {effect} the estimate by {amount}"
+    return Reason(input=name, contribution=part, text=text[0].upper() + text[1:])

@@ -1,0 +1,1 @@
+"""Training only: folds, selection, tuning, calibration, explanation, statistics, export."""

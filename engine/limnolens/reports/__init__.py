@@ -1,0 +1,1 @@
+"""The one HTML report builder, and its plots."""

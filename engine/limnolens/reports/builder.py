@@ -1,0 +1,110 @@
+"""One self-contained, printable HTML report that leads with its verdict.
+
+Everything passed in is text, and is escaped. Methods return the report, so calls can be chained.
+"""
+
+import base64
+import io
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from limnolens.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Tone = Literal["good", "caution", "bad", "neutral"]
+
+_FIGURE_DPI = 130
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A table cell that stands out."""
+
+    text: str
+    tone: Tone
+
+
+@dataclass
+class Report:
+    title: str
+    verdict: str
+    tone: Tone = "neutral"
+    subtitle: str = ""
+    _blocks: list[dict[str, Any]] = field(default_factory=list, init=False, repr=False)
+
+    def section(self, title: str) -> Self:
+        """Starts a section, which is listed in the contents."""
+        return self._add("section", text=title)
+
+    def heading(self, text: str) -> Self:
+        return self._add("heading", text=text)
+
+    def text(self, text: str) -> Self:
+        return self._add("text", text=text)
+
+    def callout(self, text: str, tone: Tone = "neutral") -> Self:
+        return self._add("callout", text=text, tone=tone)
+
+    def bullets(self, items: Iterable[str]) -> Self:
+        return self._add("bullets", entries=list(items))
+
+    def facts(self, facts: Mapping[str, object]) -> Self:
+        """A list of labelled values."""
+        return self._add("facts", entries=[(key, show(value)) for key, value in facts.items()])
+
+    def table(
+        self, headers: Sequence[str], rows: Iterable[Sequence[object]], caption: str = ""
+    ) -> Self:
+        """Numbers are rounded for reading and aligned right; None and NaN are shown as a dash."""
+        cells = [list(row) for row in rows]
+        numeric = [
+            any(isinstance(row[index], int | float) for row in cells)
+            for index in range(len(headers))
+        ]
+        shown = [[each if isinstance(each, Badge) else show(each) for each in row] for row in cells]
+        return self._add("table", headers=headers, rows=shown, numeric=numeric, caption=caption)
+
+    def figure(self, figure: "Figure", caption: str) -> Self:
+        """Embeds a figure from `reports.figures.new_figure`. The caption is its alt text too."""
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png", dpi=_FIGURE_DPI, metadata={"Software": None})
+        return self._add("figure", png=base64.b64encode(picture.getvalue()).decode(), text=caption)
+
+    def html(self) -> str:
+        pages = Environment(
+            loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+        )
+        return pages.get_template("report.html").render(report=self, blocks=self._blocks)
+
+    def write(self, path: Path) -> None:
+        write_atomically(path, self.html().encode())
+
+    def _add(self, kind: str, **fields: object) -> Self:
+        self._blocks.append({"kind": kind, **fields})
+        return self
+
+
+def show(value: object) -> str:
+    """A value as a report prints it.
+
+    >>> [show(each) for each in (0.012345, 12.345, 12345.6, 7, None, True)]
+    ['0.0123', '12.3', '12,346', '7', '–', 'yes']
+    """
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return str(value)
+
+
+def percent(share: float) -> str:
+    return "–" if math.isnan(share) else f"{share * 100:.0f}\u00a0%"

@@ -1,0 +1,41 @@
+"""The look that every report's figures share. No pyplot, so threads do not share any state."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+INK, MUTED, GRID = "#1d2b33", "#66757f", "#e3e8eb"
+BLUE, ORANGE = "#17698f", "#d9822b"
+DECISION_COLOURS = {
+    "complies": "#1b8a72",
+    "uncertain": "#e0a526",
+    "exceeds": "#b8352b",
+    "unreliable": "#98a3ab",
+    "no-limit": BLUE,
+}
+
+
+def new_figure(
+    columns: int = 1, height_in: float = 3.4, width_in: float = 8.6
+) -> tuple[Figure, list[Axes]]:
+    """A figure as wide as the report, and its axes from left to right."""
+    figure = Figure(figsize=(width_in, height_in), layout="constrained")
+    panels = [figure.add_subplot(1, columns, index + 1) for index in range(columns)]
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(MUTED)
+        axes.tick_params(colors=MUTED, labelcolor=INK, labelsize=8.5)
+        axes.grid(color=GRID, linewidth=0.7)
+        axes.set_axisbelow(True)
+        for label in (axes.xaxis.label, axes.yaxis.label):
+            label.set(color=INK, fontsize=9.5)
+    return figure, panels
+
+
+def plain(text: object, most: int = 40) -> str:
+    r"""Users' text for a label: shortened, and never read as a formula.
+
+    >>> print(plain("$A$ bay"))
+    \$A\$ bay
+    """
+    words = " ".join(str(text).split())
+    return (words if len(words) <= most else words[: most - 1] + "…").replace("$", r"\$")

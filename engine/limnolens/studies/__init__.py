@@ -1,0 +1,1 @@
+"""The registry of studies, and one short module for each, composed from `modelling`."""
