@@ -1,7 +1,6 @@
 """Fits the starter model on GLORIA and writes its coefficients into the package."""
 
 import json
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from benchmarks.gloria import load_gloria
 from limnolens.arrays import Floats
 from limnolens.imaging.features import REFLECTANCE_NAMES
-from limnolens.inference.starter import starter_inputs
+from limnolens.inference import starter
 
 PARAMETERS = ("turbidity", "secchi_depth", "suspended_solids", "chlorophyll_a")
 PHOTOS_PER_WATER = 8
@@ -40,7 +39,9 @@ def fit(table: pd.DataFrame, parameter: str, sky_corrected: bool) -> dict:
     rows = table[table[parameter] > 0]
     rows = rows.loc[rows.index.repeat(PHOTOS_PER_WATER)]
     colour = rows[list(REFLECTANCE_NAMES)].to_numpy()
-    inputs = starter_inputs(as_photographed(colour, sky_corrected, np.random.default_rng(0)))
+    inputs = starter.starter_inputs(
+        as_photographed(colour, sky_corrected, np.random.default_rng(0))
+    )
     truth, weight = np.log(rows[parameter].to_numpy()), weights(rows["lake"])
     held_out = cross_val_predict(
         LinearRegression(), inputs, truth,
@@ -74,7 +75,7 @@ def main() -> None:
     }
     shown = ["waters", "lakes", "held_out_error", "constant_guess_error", "log_half_width"]
     print(pd.concat({name: pd.DataFrame(both).T[shown] for name, both in fits.items()}).to_string())
-    target = Path(str(files("limnolens.inference"))) / "starter.json"
+    target = Path(starter.__file__).with_suffix(".json")
     target.write_text(json.dumps({"credit": CREDIT, "fits": fits}, indent=1) + "\n", "utf-8")
 
 
