@@ -1,0 +1,145 @@
+"""Decodes a photo once, upright, at no more than the size that the analysis needs."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageCms
+from PIL.ExifTags import Base
+
+from limnolens import limits
+from limnolens.arrays import Floats, Integers
+from limnolens.errors import InputError, LimitError
+from limnolens.photos import heif, raw
+from limnolens.photos.metadata import Metadata, read_metadata
+from limnolens.photos.profiles import Profile, in_rgb
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".heic", ".heif", ".dng", ".png", ".tif", ".tiff", ".webp")
+# The markers of a card a quarter of the frame wide stay readable at this long side.
+WORKING_SIDE = 960
+
+Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
+# Pillow warns about damaged tags and large sizes; both are dealt with here.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
+_DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+_UPRIGHT = {
+    2: lambda pixels: cv2.flip(pixels, 1),
+    3: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_180),
+    4: lambda pixels: cv2.flip(pixels, 0),
+    5: cv2.transpose,
+    6: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE),
+    7: lambda pixels: cv2.flip(cv2.transpose(pixels), -1),
+    8: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
+}
+
+
+@dataclass(frozen=True)
+class Photo:
+    pixels: Integers  # Upright RGB, 8 or 16 bits, encoded as `profile` says
+    profile: Profile
+    metadata: Metadata
+
+    @property
+    def white(self) -> int:
+        return int(np.iinfo(self.pixels.dtype).max)
+
+    def linear(self, pixels: Integers) -> Floats:
+        """Linear light, in the file's own primaries, of some of this photo's pixels."""
+        return self.profile.curve[pixels]
+
+
+def read_file(path: Path) -> bytes:
+    _check_bytes(path.stat().st_size, str(path))
+    return path.read_bytes()
+
+
+def photo_size(data: bytes, name: str) -> tuple[int, int]:
+    """The stored width and height, from the header alone. Applies the limits."""
+    with _opened(data, name) as image:
+        return raw.size(data) if raw.is_dng(image) else image.size
+
+
+def read_photo(data: bytes, name: str, side: int | None = WORKING_SIDE) -> Photo:
+    """A larger photo is reduced until its long side is under twice `side`; None keeps all."""
+    with _opened(data, name) as image:
+        exif = _exif(image)
+        if raw.is_dng(image):
+            pixels, profile, size = raw.develop(data, full_size=side is None)
+            metadata = raw.with_baseline_gain(read_metadata(exif, "DNG", size, 0), exif)
+            return Photo(_reduced(pixels, side), profile, metadata)
+        turn, image_format, size = exif.get(Base.Orientation, 1), image.format or "", image.size
+        if image_format == "HEIF":
+            pixels, profile = heif.decode(data)
+            metadata = read_metadata(exif, "HEIF", size, image.info["original_orientation"] or 1)
+            return Photo(_reduced(pixels, side), profile, metadata)
+        pixels, profile = _decode(image, side)
+    # Pillow turns a TIFF upright by itself.
+    if turn in _UPRIGHT and image_format != "TIFF":
+        pixels, size = _UPRIGHT[turn](pixels), (size[1], size[0]) if turn >= 5 else size
+    return Photo(pixels, profile, read_metadata(exif, image_format, size, turn))
+
+
+@contextmanager
+def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
+    """Puts the file's name and a plain cause on whatever goes wrong inside."""
+    _check_bytes(len(data), name)
+    try:
+        with Image.open(io.BytesIO(data), formats=heif.formats_for(data) or _FORMATS) as image:
+            raw.check_pixels(image.size)
+            yield image
+    except (LimitError, Image.DecompressionBombError):
+        megapixels = limits.PHOTO_PIXELS // 10**6
+        raise LimitError(f"{name}: is past the limit of {megapixels} megapixels") from None
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except Image.UnidentifiedImageError:
+        kinds = "JPEG, HEIC, DNG, PNG, TIFF or WebP"
+        raise InputError(f"{name}: is not a photo, or is cut off; send {kinds}") from None
+    except (*_DAMAGED, ImageCms.PyCMSError):
+        raise InputError(f"{name}: is cut off or damaged; copy it from the phone again") from None
+
+
+def _check_bytes(size: int, name: str) -> None:
+    if size == 0:
+        raise InputError(f"{name}: is empty; copy it from the phone again")
+    if size > limits.PHOTO_BYTES:
+        raise LimitError(f"{name}: is past the limit of {limits.PHOTO_BYTES // 10**6} MB a photo")
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    # Pillow decodes a whole PNG to look for late tags; a failure there is damage, not a bad tag.
+    if image.format == "PNG":
+        image.load()
+    try:
+        return image.getexif()
+    except _DAMAGED:
+        return Image.Exif()
+
+
+def _decode(image: Image.Image, side: int | None) -> tuple[Integers, Profile]:
+    if side:
+        # JPEG alone can decode straight to a half, a quarter or an eighth of its size.
+        scale = max(image.size) / side
+        image.draft("RGB", (max(int(image.width / scale), 1), max(int(image.height / scale), 1)))
+    if image.mode.startswith(("I", "F")):
+        raise InputError("has no colour; send the phone's own photo")
+    rgb, profile = in_rgb(image)
+    return _reduced(np.asarray(rgb), side), profile
+
+
+def _reduced(pixels: Integers, side: int | None) -> Integers:
+    height, width = pixels.shape[:2]
+    factor = min(max(width, height) // side, width, height) if side else 1
+    if factor < 2:
+        return pixels
+    # A whole factor takes OpenCV's fast path.
+    whole = pixels[: height // factor * factor, : width // factor * factor]
+    return cv2.resize(whole, (width // factor, height // factor), interpolation=cv2.INTER_AREA)
