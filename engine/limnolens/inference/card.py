@@ -11,6 +11,7 @@ FORMAT = "limnolens-model"
 FORMAT_VERSION = 1
 CARD_FILE = "model.json"
 REPORT_FILE = "report.html"
+HELD_OUT_FILE = "held_out.csv"
 
 
 class Part(Record):

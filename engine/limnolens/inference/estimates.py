@@ -19,6 +19,7 @@ from limnolens.inference.inputs import Calibration, Scale
 from limnolens.inference.intervals import Intervals
 from limnolens.inference.model import Model
 from limnolens.inference.reasons import Reason, main_reasons
+from limnolens.inference.starter import STARTER_PARAMETERS, starter_estimate
 
 STARTER_NAME = "starter"
 _PHOTO_COLUMNS = (*REFLECTANCE_NAMES, *FEATURE_NAMES)
@@ -42,10 +43,12 @@ class Estimate(BaseModel):
     probability: float | None = None
     #: From the starter model, which has not seen this water.
     indicative: bool = False
-    #: Colour cannot tell how high the value is, so only `low` is given.
+    #: Colour has saturated, so only `low` is given (only `high`, for Secchi depth).
     above_range: bool = False
     note: str = ""
     reasons: list[Reason] = []
+    #: `<` or `>` before a lab value.
+    qualifier: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,28 @@ def estimate_sample(
             elif key not in own or own[key].decision == "unreliable":
                 own[key] = _from_colour(model, target, colour, limits.get(key))
     return list((starters | own).values()), notes
+
+
+def measured_estimate(
+    parameter: str,
+    value: float,
+    standard: Standard | None,
+    qualifier: str = "",
+    source: Literal["lab", "meter"] = "lab",
+) -> Estimate:
+    """A measured value, in the parameter's usual unit, judged as estimates are."""
+    limit = standard.limits.get(parameter) if standard else None
+    return Estimate(
+        parameter=parameter,
+        value=value,
+        unit=PARAMETERS[parameter].unit,
+        low=None if qualifier == "<" else value,
+        high=None if qualifier == ">" else value,
+        decision=decide(value, value, limit, qualifier=qualifier),
+        source=source,
+        limit=limit,
+        qualifier=qualifier,
+    )
 
 
 def estimate_target(
@@ -132,12 +157,17 @@ def _filled_in(blank: Estimate, intervals: Intervals) -> Estimate:
     return estimate
 
 
-def _above_range(blank: Estimate, low: float, confirmed: bool) -> Estimate:
-    note = "Above the range that colour can measure. Send a bottle to the lab for a value."
-    decision = decide(low, inf, blank.limit, confirmed=confirmed)
-    hidden = {"value": None, "high": None, "likelier": None, "probability": None}
-    shown = {"low": low, "decision": decision, "above_range": True, "note": note}
-    return blank.model_copy(update=hidden | shown)
+def _one_sided(blank: Estimate, low: float | None, high: float | None, confirmed: bool) -> Estimate:
+    """Where colour saturates, one bound is all there is."""
+    ends = -inf if low is None else low, inf if high is None else high
+    return Estimate(
+        **blank.model_dump(include={"parameter", "unit", "model", "limit", "indicative"}),
+        low=low,
+        high=high,
+        decision=decide(*ends, blank.limit, confirmed=confirmed),
+        above_range=True,
+        note="Beyond the range that colour can measure. Send a bottle to the lab for a value.",
+    )
 
 
 def _from_colour(
@@ -150,7 +180,7 @@ def _from_colour(
     if estimate.value is None or estimate.low is None:
         return estimate
     if estimate.low > target.highest:
-        return _above_range(estimate, target.highest, estimate.decision == "complies")
+        return _one_sided(estimate, target.highest, None, estimate.decision == "complies")
     if model.card.devices and set(colour.devices) - set(model.card.devices):
         estimate.note = f"{estimate.note} The model was not trained on this phone.".strip()
     return estimate
@@ -186,16 +216,12 @@ def _starter_estimates(
     with_card = [colour for colour in colours if colour.calibration == "card"]
     if not with_card:
         return {}
-    from limnolens.inference.starter import STARTER_PARAMETERS
-
     colour = max(with_card, key=lambda each: each.sky_corrected)
     limits = standard.limits if standard else {}
     return {id: _from_starter(id, colour, limits.get(id)) for id in STARTER_PARAMETERS}
 
 
 def _from_starter(parameter: str, colour: SampleColour, limit: Limit | None) -> Estimate:
-    from limnolens.inference.starter import starter_estimate
-
     found = starter_estimate(parameter, colour.reflectance, colour.sky_corrected, colour.widen)
     blank = Estimate(
         parameter=parameter,
@@ -209,7 +235,7 @@ def _from_starter(parameter: str, colour: SampleColour, limit: Limit | None) -> 
     if found is None:
         return blank
     if found.value is None or found.high is None:
-        return _above_range(blank, found.low, confirmed=False)
+        return _one_sided(blank, found.low, found.high, confirmed=False)
     blank.note = f"Indicative: the starter model was fitted on other lakes, {_NO_COMPLIES}."
     centre, half_width = np.log([[found.value], [found.high / found.value]])
     estimate = _filled_in(blank, Intervals(Scale(log=True), centre, half_width, confirmed=False))

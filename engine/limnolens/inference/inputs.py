@@ -4,18 +4,16 @@ Values (as measured) become factors (a few axes that a person can read), and fac
 features. The range check and the reasons behind an estimate work on the factors.
 """
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from limnolens.arrays import Floats
 from limnolens.imaging.features import (
     ANGULAR_FEATURES,
     FEATURE_NAMES,
-    MIN_REFLECTANCE,
     REFLECTANCE_NAMES,
     colour_features,
 )
@@ -23,7 +21,6 @@ from limnolens.imaging.features import (
 Calibration = Literal["card", "white-sheet", "paper"]
 
 COLOUR_FACTORS = ("brightness", "redness", "greenness")
-STARTER_PREFIX = "starter:"
 
 # From ln(R, G, B) to their mean, ln(R/G) and ln(G/B).
 _TO_FACTORS = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0, 1, -1]]).T
@@ -68,39 +65,35 @@ class Column(Record):
     scale: Scale = Scale()
 
 
+_REFLECTANCE_COLUMNS = tuple(Column(name=name) for name in REFLECTANCE_NAMES)
+
+
 class ColourInputs(Record):
-    """Linear sRGB reflectance, giving the 18 colour features and the starter model's estimates."""
+    """Linear sRGB reflectance, giving three logarithmic factors and the 18 colour features."""
 
     recipe: Literal["colour"] = "colour"
-    sky_corrected: bool = False
+    #: Damps the logarithm in very dark water, where a photo's error rivals the signal.
+    dark_offset: PositiveFloat = 0.004
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return tuple(Column(name=name) for name in REFLECTANCE_NAMES)
+        return _REFLECTANCE_COLUMNS
 
     @property
     def factor_names(self) -> tuple[str, ...]:
         return COLOUR_FACTORS
 
     def factors(self, values: Floats) -> Floats:
-        return np.asarray(np.log(np.maximum(values, MIN_REFLECTANCE)) @ _TO_FACTORS)
+        return np.asarray(np.log(np.maximum(values, 0) + self.dark_offset) @ _TO_FACTORS)
 
-    def features(self, factors: Floats, names: Sequence[str]) -> dict[str, Floats]:
-        reflectance = np.exp(factors @ _FROM_FACTORS)
-        known = dict(zip(FEATURE_NAMES, colour_features(reflectance).T, strict=True))
-        known |= dict(zip(COLOUR_FACTORS, factors.T, strict=True))
+    def reflectance(self, factors: Floats) -> Floats:
+        return np.asarray(np.exp(factors @ _FROM_FACTORS) - self.dark_offset)
+
+    def features(self, factors: Floats) -> dict[str, Floats]:
+        named = dict(zip(FEATURE_NAMES, colour_features(self.reflectance(factors)).T, strict=True))
         for name in ANGULAR_FEATURES:
-            known[name] = np.where(known[name] >= _ANGLE_CUT_DEG, known[name] - 360, known[name])
-        return {
-            name: known[name] if name in known else self._starter(name, reflectance)
-            for name in names
-        }
-
-    def _starter(self, name: str, reflectance: Floats) -> Floats:
-        from limnolens.inference.starter import starter_log_estimate
-
-        parameter = name.removeprefix(STARTER_PREFIX)
-        return starter_log_estimate(parameter, reflectance, self.sky_corrected)
+            named[name] = np.where(named[name] >= _ANGLE_CUT_DEG, named[name] - 360, named[name])
+        return named | dict(zip(COLOUR_FACTORS, factors.T, strict=True))
 
 
 class ColumnInputs(Record):
@@ -117,8 +110,8 @@ class ColumnInputs(Record):
         pairs = zip(self.columns, values.T, strict=True)
         return np.column_stack([column.scale.forward(numbers) for column, numbers in pairs])
 
-    def features(self, factors: Floats, names: Sequence[str]) -> dict[str, Floats]:
-        return {name: factors[:, self.factor_names.index(name)] for name in names}
+    def features(self, factors: Floats) -> dict[str, Floats]:
+        return dict(zip(self.factor_names, factors.T, strict=True))
 
 
 Inputs = Annotated[ColourInputs | ColumnInputs, Field(discriminator="recipe")]

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -32,8 +31,7 @@ class Model:
 
     def scaled(self, target: TargetCard, factors: Floats) -> Floats:
         """The prediction on the target's scale."""
-        names = [name for part in target.parts for name in part.features]
-        features = self.card.inputs.features(filled(factors, target.domain.centre), names)
+        features = self.card.inputs.features(filled(factors, target.domain.centre))
         total = np.zeros(len(factors))
         for part in target.parts:
             matrix = np.array([features[name] for name in part.features]).T
@@ -54,9 +52,8 @@ class Model:
         centre = self.scaled(target, factors).mean(keepdims=True)
         spread = target.spread
         half_width = spread.sample if len(values) >= spread.photos_per_sample else spread.photo
-        days: Sequence[date | None] = [day]
         typical = factors.mean(axis=0, keepdims=True)
-        return _intervals(target, typical, centre, half_width * widen, np.array(days))
+        return _intervals(target, typical, centre, half_width * widen, np.array([day]))
 
 
 def _intervals(
@@ -70,9 +67,13 @@ def _intervals(
     )
 
 
-def load_model(folder: Path) -> Model:
-    """Raises InputError for a folder that is missing, damaged or from a newer release."""
+def load_model(folder: Path, name: str | None = None) -> Model:
+    """The model in `folder`, under its own name or `name`.
+
+    Raises InputError for a folder that is missing, damaged or from a newer release.
+    """
     card = read_card(folder)
+    card = card.model_copy(update={"name": name or card.name})
     parts = {part.file: part for target in card.targets.values() for part in target.parts}
     model = Model(card, {file: _read_graph(folder, part) for file, part in parts.items()})
     for target in card.targets.values():

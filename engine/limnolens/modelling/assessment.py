@@ -1,0 +1,138 @@
+"""Fitting one target and judging whether the result can be trusted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from limnolens.inference.card import Part, Spread, TargetCard, Validation
+from limnolens.inference.intervals import Intervals
+from limnolens.modelling.calibration import calibrate, describe_domain
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.folds import day_folds, site_folds
+from limnolens.modelling.predictors import Lineup, Procedure
+from limnolens.modelling.scores import score
+from limnolens.modelling.validation import MODEL, HeldOut, cross_validate, with_gaps_filled
+from limnolens.progress import Progress, silent
+
+#: A 90 % interval needs nine held-out sites to stand on; the tenth keeps luck in check.
+MIN_SITES = 10
+#: Merely beating the constant guess is easy by luck, so the error must be under this share of its.
+USABLE_RATIO = 0.8
+#: Fewer days cannot show how much the error changes from one day to the next.
+DAYS_TO_VOUCH = 3
+
+#: The baseline that is the starter model as shipped.
+STARTER = "Starter model"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A target's final fit, and its procedure's record on sites and days that were held out."""
+
+    data: Dataset
+    lineup: Lineup
+    by_site: HeldOut
+    by_day: HeldOut | None
+    seed: int
+
+    @cached_property
+    def spread(self) -> Spread:
+        return calibrate(self.by_site, self.by_day)
+
+    @property
+    def enough_days(self) -> bool:
+        return self.by_day is not None and len(self.data.days) >= DAYS_TO_VOUCH
+
+    @cached_property
+    def error_ratio(self) -> float:
+        """The worse of the validations that count."""
+        by_day = self.by_day.error_ratio if self.by_day and self.enough_days else 0
+        return max(self.by_site.error_ratio, by_day)
+
+    @property
+    def usable(self) -> bool:
+        return self.error_ratio < USABLE_RATIO
+
+    @property
+    def verdict(self) -> str:
+        unseen = "sites" if self.error_ratio == self.by_site.error_ratio else "sites and days"
+        finding = (
+            f"on {unseen} it had not seen, its error was {int(self.error_ratio * 100)} % of "
+            "a constant guess's"
+        )
+        if self.usable:
+            return f"Usable: {finding}."
+        return f"Not usable: {finding}, and under {USABLE_RATIO * 100:.0f} % is needed."
+
+    def held_out_intervals(self, method: str = MODEL) -> Intervals:
+        """What each sample would have been told on its day, had its site been new."""
+        centre = self.data.by_sample(self.by_site.predictions[method])
+        return Intervals(self.data.target.scale, centre, np.full(len(centre), self.spread.sample))
+
+    def card(self, parts: list[Part]) -> TargetCard:
+        return TargetCard(
+            **dict(self.data.target),
+            usable=self.usable,
+            verdict=self.verdict,
+            method=self.lineup.chosen,
+            parts=tuple(parts),
+            spread=self.spread,
+            domain=describe_domain(self.data, self.seed),
+            validation=self._validation(),
+            lowest=self.data.measured.min(),
+            highest=self.data.measured.max(),
+            days=self.data.days.tolist(),
+            tested_across_days=self.enough_days and self.usable,
+            beats_starter=self._beats_starter(),
+        )
+
+    def _beats_starter(self) -> bool | None:
+        """A usable model has intervals calibrated on this water, which the starter has not."""
+        if STARTER not in self.by_site.predictions:
+            return None
+        allowance = 1 / USABLE_RATIO if self.usable else 1
+        return self.by_site.error() < allowance * self.by_site.error(STARTER)
+
+    def _validation(self) -> Validation:
+        data, folds = self.data, self.by_site.folds
+        return Validation(
+            scheme="leave one site out" if folds == data.site_count else f"{folds} folds of sites",
+            sites=data.site_count,
+            samples=len(data.first_rows),
+            rows=len(data),
+            error_ratio=self.by_site.error_ratio,
+            other_day_error_ratio=self.by_day.error_ratio if self.by_day else None,
+            scores={name: score(data, each) for name, each in self.by_site.predictions.items()},
+        )
+
+
+def obstacle(data: Dataset) -> str | None:
+    """Why this target cannot be trained, if it cannot."""
+    if data.site_count < MIN_SITES:
+        return (
+            f"it has a value at {data.site_count} sites and needs {MIN_SITES}; "
+            f"sample {MIN_SITES - data.site_count} more"
+        )
+    if not np.ptp(data.measured):
+        return f"every value is {data.measured[0]:g}, so there is nothing to learn"
+    return None
+
+
+def assess(
+    data: Dataset, procedure: Procedure, seed: int, progress: Progress = silent
+) -> Assessment:
+    by_site, by_day, done = site_folds(data, seed), day_folds(data, seed), count(1)
+
+    def fold_done() -> None:
+        progress(next(done) / (len(by_site) + len(by_day)), f"Validating {data.target.name}")
+
+    complete = with_gaps_filled(data, data)
+    return Assessment(
+        data=complete,
+        lineup=procedure(complete, seed),
+        by_site=cross_validate(data, procedure, by_site, seed, fold_done),
+        by_day=cross_validate(data, procedure, by_day, seed, fold_done) if by_day else None,
+        seed=seed,
+    )

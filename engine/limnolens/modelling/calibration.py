@@ -1,0 +1,94 @@
+"""From held-out errors to interval widths, and from the training rows to the model's range."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from limnolens.arrays import Floats
+from limnolens.inference.card import Domain, Spread
+from limnolens.inference.domain import distances
+from limnolens.inference.intervals import COVERAGE
+from limnolens.modelling.dataset import Dataset, group_means
+from limnolens.modelling.validation import HeldOut, typical_factors
+
+#: One survey cannot show the error that a day's samples share. On Lake Erie that is three
+#: quarters of the variance, which makes the whole error twice the part that one survey sees.
+ONE_SURVEY_STRETCH = 2.0
+
+_MOST_POINTS = 400
+_MOST_ROWS_FOR_REACH = 5000
+_BACKGROUND_SAMPLES = 5
+_REACH_ALLOWANCE = 1.25
+
+
+def conformal_half_width(errors: Floats, weights: Floats, sites: int) -> float:
+    """The error that a new site stays within 90 % of the time.
+
+    The level is raised by (n + 1) / n for n sites, not photos (Lee, Barber and Willett 2023).
+    """
+    order = np.argsort(np.abs(errors), kind="stable")
+    level = COVERAGE * (sites + 1) / sites
+    return float(np.interp(level, np.cumsum(weights[order]), np.abs(errors)[order]))
+
+
+def calibrate(by_site: HeldOut, by_day: HeldOut | None) -> Spread:
+    data = by_site.data
+    photo = conformal_half_width(by_site.residuals, data.weights, data.site_count)
+    sample = _sample_half_width(by_site)
+    if by_day is None:
+        stretch = ONE_SURVEY_STRETCH if len(data.days) else 1
+    else:
+        stretch = _sample_half_width(by_day) * _few_days_allowance(by_day) / max(sample, 1e-12)
+    return Spread(
+        photo=max(photo, sample),
+        sample=sample,
+        photos_per_sample=int(np.median(np.unique(data.sample, return_counts=True)[1])),
+        other_day=max(stretch, 1),
+    )
+
+
+def share_within_days(held_out: HeldOut) -> float:
+    """The share of the error's variance that a day's samples have in common (one-way ANOVA)."""
+    data = held_out.data
+    errors, day = data.by_sample(held_out.residuals), data.day[data.first_rows].astype(np.int64)
+    _, index = np.unique(day, return_inverse=True)
+    freedom = len(errors) - (index.max() + 1)
+    if not freedom or not errors.any():
+        return 0
+    within = np.sum((errors - group_means(errors, day, np.ones(len(day)))[index]) ** 2) / freedom
+    return float(np.clip(1 - within / np.mean(errors**2), 0, 1))
+
+
+def describe_domain(data: Dataset, seed: int) -> Domain:
+    """Reach is how far a row lies from the nearest sample of another site, at the outside."""
+    centre = typical_factors(data)
+    samples = data.by_sample(data.factors)
+    spread = np.where(np.ptp(samples, axis=0) > 1e-12, samples.std(axis=0), np.inf)
+    kept = np.sort(np.random.default_rng(seed).permutation(len(samples))[:_MOST_POINTS])
+    rows = data.at_most(_MOST_ROWS_FOR_REACH, seed)
+    apart = distances((rows.factors - centre) / spread, (samples[kept] - centre) / spread)
+    apart[rows.site[:, None] == data.site[data.first_rows][kept]] = np.inf
+    nearest = apart.min(axis=1)
+    lower, upper, outermost = np.quantile(nearest[np.isfinite(nearest)], [0.25, 0.75, 0.99])
+    ranked = np.argsort(data.y[data.first_rows], kind="stable")
+    typical = [part[len(part) // 2] for part in np.array_split(ranked, _BACKGROUND_SAMPLES)]
+    return Domain(
+        centre=centre.tolist(),
+        weights=(1 / spread).tolist(),
+        points=samples[kept].tolist(),
+        reach=_REACH_ALLOWANCE * max(upper + 1.5 * (upper - lower), outermost, 1e-3),
+        background=samples[typical].tolist(),
+    )
+
+
+def _sample_half_width(held_out: HeldOut) -> float:
+    data = held_out.data
+    errors = data.by_sample(held_out.residuals)
+    return conformal_half_width(errors, data.sample_weights, data.site_count)
+
+
+def _few_days_allowance(by_day: HeldOut) -> float:
+    """Student's t for the effective degrees of freedom (Satterthwaite 1946), over that for sites."""
+    shared, data = share_within_days(by_day), by_day.data
+    freedom = 1 / (shared**2 / len(data.days) + (1 - shared) ** 2 / data.site_count)
+    for_days, for_sites = stdtrit([freedom, data.site_count], (1 + COVERAGE) / 2)
+    return float(max(for_days / for_sites, 1))

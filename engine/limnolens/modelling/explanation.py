@@ -1,0 +1,59 @@
+"""SHAP at training time: which inputs matter, and in which direction (paper section 2.11)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.inference.card import TargetCard
+from limnolens.inference.model import Model
+from limnolens.inference.reasons import shapley_values
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.forests import Forest
+from limnolens.modelling.screening import correlations
+
+_MOST_ROWS = 120
+_CLEAR_TREND = 0.3
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`shap` and `values` have a line a row and a column for each of `names`."""
+
+    names: tuple[str, ...]
+    values: Floats
+    shap: Floats
+    weights: Floats
+
+    @property
+    def importance(self) -> Floats:
+        """Each input's share of the mean absolute SHAP value."""
+        means = self.weights @ np.abs(self.shap)
+        return np.asarray(means / (means.sum() or 1))
+
+    @property
+    def ranking(self) -> list[int]:
+        return [int(at) for at in np.argsort(-self.importance, kind="stable")]
+
+    def direction(self, at: int) -> int:
+        """1 where a higher value raises the estimate, -1 where it lowers it, 0 for neither."""
+        (trend,) = correlations(self.values[:, [at]], self.shap[:, at])
+        return int(np.sign(trend)) if abs(trend) >= _CLEAR_TREND else 0
+
+
+def explain_model(model: Model, target: TargetCard, data: Dataset) -> Explanation:
+    """The published model, by its factors, through the same graphs that will predict."""
+    rows = data.at_most(_MOST_ROWS, model.card.seed)
+    background = np.array(target.domain.background)
+    shap = shapley_values(lambda each: model.scaled(target, each), rows.factors, background)
+    return Explanation(data.inputs.factor_names, rows.factors, shap, rows.weights)
+
+
+def explain_forest(forest: Forest) -> Explanation:
+    """The forest alone, by its own features, with TreeExplainer as in the paper."""
+    from shap import TreeExplainer
+
+    rows = forest.training.at_most(_MOST_ROWS, forest.seed)
+    matrix = rows.matrix(forest.features)
+    shap = TreeExplainer(forest.estimator).shap_values(matrix, check_additivity=False)
+    return Explanation(forest.features, matrix, shap, rows.weights)

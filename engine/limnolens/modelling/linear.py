@@ -1,0 +1,85 @@
+"""Linear models: ridge towards a prior, and the paper's stepwise regression (section 2.9)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc
+
+from limnolens.arrays import Floats
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.predictors import FittedPart
+from limnolens.modelling.screening import SIGNIFICANCE, screen, without_collinear
+
+_P_TO_LEAVE = 0.1
+
+
+@dataclass(frozen=True)
+class Linear:
+    features: tuple[str, ...]
+    slopes: Floats
+    intercept: float
+
+    def predict(self, data: Dataset) -> Floats:
+        return np.asarray(data.matrix(self.features) @ self.slopes + self.intercept)
+
+    def parts(self) -> list[FittedPart]:
+        from sklearn.linear_model import LinearRegression
+
+        estimator = LinearRegression()
+        estimator.coef_, estimator.intercept_ = self.slopes, self.intercept
+        return [FittedPart("linear", self.features, estimator)]
+
+
+def fit_ridge(
+    data: Dataset, features: Sequence[str], prior_samples: float = 0, prior: Floats | None = None
+) -> Linear:
+    """Weighted least squares with slopes drawn towards `prior` (zero unless given).
+
+    The prior weighs as much as `prior_samples` samples, so it fades as bottles come in.
+    """
+    matrix = data.matrix(features)
+    prior = np.zeros(len(features)) if prior is None else prior
+    means = data.weights @ matrix
+    spread = np.sqrt(data.weights @ (matrix - means) ** 2)
+    spread[np.ptp(matrix, axis=0) == 0] = np.inf
+    standard = (matrix - means) / spread
+    weighted = standard.T * data.weights
+    gram = weighted @ standard + np.eye(len(features)) * prior_samples / len(data.first_rows)
+    slopes = prior + np.linalg.lstsq(gram, weighted @ (data.y - matrix @ prior))[0] / spread
+    return Linear(tuple(features), slopes, float(data.weights @ data.y - means @ slopes))
+
+
+def fit_stepwise(data: Dataset, features: Sequence[str]) -> Linear:
+    """Pearson screening, then VIF selection, then stepwise regression, all on sample means."""
+    matrix, y = data.by_sample(data.matrix(features)), data.by_sample(data.y)
+    eligible = without_collinear(matrix, screen(matrix, y))
+    return fit_ridge(data, [features[index] for index in _stepwise(matrix, y, eligible)])
+
+
+def _stepwise(matrix: Floats, y: Floats, eligible: list[int]) -> list[int]:
+    """Efroymson's procedure: enter at p < 0.05, leave at p > 0.1."""
+    kept: list[int] = []
+    for _ in range(2 * len(eligible)):
+        entering = {at: _p_value(matrix, y, kept, at) for at in eligible if at not in kept}
+        if min(entering.values(), default=1) >= SIGNIFICANCE:
+            break
+        kept.append(min(entering, key=entering.__getitem__))
+        staying = {at: _p_value(matrix, y, [k for k in kept if k != at], at) for at in kept}
+        if max(staying.values()) > _P_TO_LEAVE:
+            kept.remove(max(staying, key=staying.__getitem__))
+    return kept
+
+
+def _p_value(matrix: Floats, y: Floats, others: list[int], added: int) -> float:
+    """The partial F test for one more column."""
+    freedom = len(y) - len(others) - 2
+    before, after = (_unexplained(matrix[:, each], y) for each in (others, [*others, added]))
+    if freedom < 1 or after >= before:
+        return 1
+    return float(fdtrc(1, freedom, freedom * (before - after) / max(after, 1e-300)))
+
+
+def _unexplained(matrix: Floats, y: Floats) -> float:
+    design = np.column_stack([np.ones(len(y)), matrix])
+    return float(np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2))

@@ -1,0 +1,74 @@
+"""What a fitted method offers, and the simplest ones: a constant and a weighted blend."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.modelling.dataset import Dataset
+
+CONSTANT = "Constant guess"
+
+
+@dataclass(frozen=True)
+class FittedPart:
+    """A fitted scikit-learn estimator, to be exported as one graph."""
+
+    name: str
+    features: tuple[str, ...]
+    estimator: Any
+    weight: float = 1
+
+
+class Predictor(Protocol):
+    def predict(self, data: Dataset) -> Floats:
+        """One value a row, on the target's scale."""
+
+
+class Publishable(Predictor, Protocol):
+    def parts(self) -> list[FittedPart]: ...
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """All that a study fits on one training set: candidates, its choice of one, and baselines."""
+
+    candidates: Mapping[str, Publishable]
+    chosen: str
+    baselines: Mapping[str, Predictor]
+
+
+#: A study's whole procedure, selection and tuning included. It is given training rows and a seed.
+Procedure = Callable[[Dataset, int], Lineup]
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: float
+
+    @classmethod
+    def fit(cls, data: Dataset) -> "Constant":
+        return cls(float(data.weights @ data.y))
+
+    def predict(self, data: Dataset) -> Floats:
+        return np.full(len(data), self.value)
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A weighted sum of fitted methods."""
+
+    members: tuple[Publishable, ...]
+    weights: tuple[float, ...]
+
+    def predict(self, data: Dataset) -> Floats:
+        return np.asarray(np.dot(self.weights, [member.predict(data) for member in self.members]))
+
+    def parts(self) -> list[FittedPart]:
+        return [
+            replace(part, weight=weight * part.weight)
+            for member, weight in zip(self.members, self.weights, strict=True)
+            for part in member.parts()
+        ]

@@ -1,0 +1,84 @@
+"""Nested validation: a study's whole procedure is run again inside every fold."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+from joblib import cpu_count
+
+from limnolens.arrays import Floats
+from limnolens.inference.domain import filled
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.folds import Fold
+from limnolens.modelling.predictors import CONSTANT, Constant, Predictor, Procedure
+from limnolens.modelling.scores import scaled_error
+
+#: The candidate that each fold chose for itself: the honest figure for the published model.
+MODEL = "This model"
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each method's prediction for every row, made without that row's fold."""
+
+    data: Dataset
+    predictions: dict[str, Floats]
+    folds: int
+
+    @property
+    def residuals(self) -> Floats:
+        return self.predictions[MODEL] - self.data.y
+
+    def error(self, method: str = MODEL) -> float:
+        return scaled_error(self.data, self.predictions[method])
+
+    @property
+    def error_ratio(self) -> float:
+        return self.error() / self.error(CONSTANT)
+
+
+def cross_validate(
+    data: Dataset,
+    procedure: Procedure,
+    folds: Sequence[Fold],
+    seed: int,
+    fold_done: Callable[[], None] = lambda: None,
+) -> HeldOut:
+    def run(fold: Fold) -> dict[str, Floats]:
+        train, test = data.take(fold.train), data.take(fold.test)
+        train, test = with_gaps_filled(train, train), with_gaps_filled(test, train)
+        lineup = procedure(train, seed)
+        methods: dict[str, Predictor] = {**lineup.candidates, **lineup.baselines}
+        predicted = {name: method.predict(test) for name, method in methods.items()}
+        constant = Constant.fit(train).predict(test)
+        return {MODEL: predicted[lineup.chosen], **predicted, CONSTANT: constant}
+
+    predictions: dict[str, Floats] = {}
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        for fold, predicted in zip(folds, pool.map(run, folds), strict=True):
+            for name, values in predicted.items():
+                predictions.setdefault(name, np.full(len(data), np.nan))[fold.test] = values
+            fold_done()
+    return HeldOut(data, predictions, len(folds))
+
+
+def held_out_predictions(
+    data: Dataset, fit: Callable[[Dataset], Predictor], folds: Sequence[Fold]
+) -> Floats:
+    """Plain cross-validation of one method, for choices made inside a training set."""
+    predictions = np.empty(len(data))
+    for train, test in folds:
+        predictions[test] = fit(data.take(train)).predict(data.take(test))
+    return predictions
+
+
+def typical_factors(data: Dataset) -> Floats:
+    """Each factor's median, or 0 for one that is never known."""
+    return np.ma.filled(np.ma.median(np.ma.masked_invalid(data.factors), axis=0), 0.0)
+
+
+def with_gaps_filled(data: Dataset, training: Dataset) -> Dataset:
+    if np.isfinite(data.factors).all():
+        return data
+    return replace(data, factors=filled(data.factors, typical_factors(training)))
