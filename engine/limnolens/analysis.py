@@ -1,0 +1,177 @@
+"""The main job, for every caller: from the photos of one sample to its result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from limnolens import limits
+from limnolens.arrays import Floats
+from limnolens.chemistry.standards import Standard
+from limnolens.errors import InputError, LimitError
+from limnolens.examination import Examination, examine
+from limnolens.imaging.forel_ule import colour_name, forel_ule, hue_angle
+from limnolens.imaging.screening import Problem
+from limnolens.inference.estimates import Estimate, SampleColour, estimate_sample
+from limnolens.inference.model import Model
+from limnolens.photos import srgb
+from limnolens.photos.metadata import is_position
+from limnolens.photos.reading import read_file
+from limnolens.protocol import Calibration, FieldNotes, Protocol, Role
+from limnolens.results import Colour, SampleResult
+from limnolens.sample_advice import sample_advice
+from limnolens.verdicts import Judged, judge_references, judge_water
+
+__all__ = ["Examination", "SampleResult", "analyse", "conclude", "examine"]
+
+_DEFAULT_PROTOCOL, _NO_NOTES = Protocol(), FieldNotes()
+
+
+def analyse(
+    water: Sequence[Path],
+    reference: Path | None = None,
+    sky: Path | None = None,
+    protocol: Protocol = _DEFAULT_PROTOCOL,
+    models: Sequence[Model] = (),
+    standard: Standard | None = None,
+    field: FieldNotes = _NO_NOTES,
+) -> SampleResult:
+    """Reads, screens and calibrates one sample's photos, and applies the models."""
+    if not water:
+        raise InputError("give at least one photo of the water")
+    roles: list[tuple[Path | None, Role]] = [(path, "water") for path in water]
+    photos = [
+        (path, role) for path, role in [*roles, (reference, "reference"), (sky, "sky")] if path
+    ]
+    check_photo_count(len(water))
+    examined = [examine(read_file(Path(path)), str(path), role, protocol) for path, role in photos]
+    return conclude(examined, protocol, models, standard, field)
+
+
+def check_photo_count(count: int) -> None:
+    if count > limits.PHOTOS_PER_SAMPLE:
+        raise LimitError(
+            f"{count} photos are past the limit of {limits.PHOTOS_PER_SAMPLE} a sample"
+        )
+
+
+def conclude(
+    examinations: Sequence[Examination],
+    protocol: Protocol = _DEFAULT_PROTOCOL,
+    models: Sequence[Model] = (),
+    standard: Standard | None = None,
+    field: FieldNotes = _NO_NOTES,
+) -> SampleResult:
+    """The cheap step: run it again whenever a photo, a model or the standard changes."""
+    place = _place(examinations, field)
+    if place.source == "given":
+        examinations = [_taken_at_place(each, place) for each in examinations]
+    references = judge_references(examinations)
+    photos = judge_water(examinations, references)
+    # The same photo sent twice is one look at the water.
+    good = list({each.verdict.sha256: each for each in photos if each.verdict.accepted}.values())
+    calibration = _calibration(good)
+    needed = protocol.card_photos_needed if calibration == "card" else protocol.photos_needed
+    taken_at = field.taken_at or _first_time(examinations)
+    colours = list(_sample_colours(good, calibration, taken_at))
+    advice = sample_advice(photos, references, field.bottom_visible, place.accuracy_m)
+    estimates: list[Estimate] = []
+    if colours and not field.bottom_visible:
+        estimates, notes = estimate_sample(models, colours, standard)
+        advice += [Problem(code="model-not-applied", message=note) for note in notes]
+    return SampleResult(
+        status="accepted" if len(good) >= needed else "incomplete" if good else "rejected",
+        photos_accepted=len(good),
+        photos_needed=needed,
+        calibration=calibration,
+        sky_corrected=any(colour.sky_corrected for colour in colours),
+        bottom_visible=field.bottom_visible,
+        latitude=place.latitude,
+        longitude=place.longitude,
+        accuracy_m=place.accuracy_m,
+        position_source=place.source,
+        taken_at=taken_at,
+        photos=[each.verdict for each in photos],
+        references=[each.verdict for each in references],
+        colour=_colour(good, colours, calibration in ("none", "paper") or field.bottom_visible),
+        estimates=estimates,
+        advice=advice,
+    )
+
+
+@dataclass(frozen=True)
+class _Place:
+    latitude: float | None = None
+    longitude: float | None = None
+    accuracy_m: float | None = None
+    source: Literal["given", "exif"] | None = None
+
+
+def _place(examinations: Sequence[Examination], field: FieldNotes) -> _Place:
+    latitude, longitude = field.latitude, field.longitude
+    if latitude is not None and longitude is not None and is_position(latitude, longitude):
+        return _Place(latitude, longitude, field.accuracy_m, "given")
+    located = [each.metadata for each in examinations if each.metadata.latitude is not None]
+    best = min(located, key=lambda each: each.accuracy_m or np.inf, default=None)
+    return _Place(best.latitude, best.longitude, best.accuracy_m, "exif") if best else _Place()
+
+
+def _taken_at_place(photo: Examination, place: _Place) -> Examination:
+    position = {"latitude": place.latitude, "longitude": place.longitude}
+    return photo.model_copy(update={"metadata": photo.metadata.model_copy(update=position)})
+
+
+def _first_time(examinations: Sequence[Examination]) -> datetime | None:
+    times = [each.metadata.taken_at for each in examinations if each.role == "water"]
+    return min(filter(None, times), key=lambda time: time.replace(tzinfo=None), default=None)
+
+
+def _calibration(good: list[Judged]) -> Calibration:
+    """Accepted photos all share one."""
+    return good[0].verdict.calibration if good else "none"
+
+
+def _sample_colours(
+    good: list[Judged], calibration: Calibration, taken_at: datetime | None
+) -> Iterator[SampleColour]:
+    if calibration == "none":
+        return
+    readings = [each.calibrated for each in good if each.calibrated]
+    seen = np.array([each.uncorrected for each in readings])
+    uncorrected = SampleColour(
+        reflectance=seen,
+        calibration=calibration,
+        day=taken_at.date() if taken_at else None,
+        devices=tuple(sorted({each.verdict.device for each in good if each.verdict.device})),
+        widen=float(np.median([each.widen for each in readings])) * _disagreement(seen),
+    )
+    yield uncorrected
+    corrected = [each.sky_corrected for each in readings if each.sky_corrected is not None]
+    if len(corrected) == len(readings):
+        yield replace(uncorrected, reflectance=np.array(corrected), sky_corrected=True)
+
+
+def _disagreement(reflectance: Floats) -> float:
+    """Widens the interval when repeat photos differ by more than they usually do."""
+    return 1 + max(float(np.log(reflectance).std(axis=0).max()) - 0.15, 0)
+
+
+def _colour(good: list[Judged], colours: list[SampleColour], approximate: bool) -> Colour:
+    rows = (
+        colours[-1].reflectance if colours else [e.calibrated.colour for e in good if e.calibrated]
+    )
+    if not len(rows):
+        return Colour()
+    linear = np.median(rows, axis=0)
+    angle = hue_angle(linear)
+    shown = np.rint(255 * srgb.encode(linear * 0.3 / linear.max())).astype(int)
+    return Colour(
+        hue_angle=None if angle is None else round(angle, 2),
+        forel_ule=forel_ule(angle),
+        name=colour_name(forel_ule(angle)),
+        swatch="#{:02x}{:02x}{:02x}".format(*shown),
+        approximate=approximate,
+    )

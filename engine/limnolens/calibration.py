@@ -1,0 +1,113 @@
+"""From an examined photo to the water's reflectance, by the best means present."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.examination import Examination
+from limnolens.imaging.card.layout import PRINT_WHITE
+from limnolens.imaging.card.reading import CardReading
+from limnolens.imaging.features import MIN_REFLECTANCE
+from limnolens.imaging.geometry import radius
+from limnolens.imaging.screening import Problem
+from limnolens.photos import srgb
+from limnolens.protocol import Calibration
+
+# The share of sky that calm water mirrors, 40° from straight down and 135° from the sun
+# (Mobley 1999).
+SKY_REFLECTED = 0.028
+_LEAST_LEFT = 0.1  # Of a channel, after the sky is taken away
+_MAX_SKY_REFLECTANCE = 3  # A white cloud beside the sun; more means the light changed
+
+_UNTAGGED = (
+    "The {0} photo could not be used: it and the water photo must both be originals with their "
+    "exposure tags, from one phone in one format. Messengers and some browsers strip the tags."
+)
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    calibration: Calibration
+    uncorrected: Floats  # Linear sRGB; for `none`, only as the phone exposed it
+    sky_corrected: Floats | None = None
+    widen: float = 1  # For a model's interval, where the calibration was stretched
+    advice: list[Problem] = field(default_factory=list)
+
+    @property
+    def colour(self) -> Floats:
+        return self.uncorrected if self.sky_corrected is None else self.sky_corrected
+
+
+def calibrate(water: Examination, sheet: Examination | None, sky: Examination | None) -> Calibrated:
+    assert water.water
+    apparent = _floored(np.array(water.water.linear_rgb))
+    if water.paper_mean:
+        if not (sheet and sheet.paper_mean):
+            return Calibrated("none", apparent)
+        ratio = np.divide(water.paper_mean, np.maximum(sheet.paper_mean, 1 / 255))  # Equation 1
+        return Calibrated("paper", _floored(srgb.decode(ratio)))
+    if water.card and water.card.response:
+        return _without_sky(_by_card(water, water.card), water, sky)
+    if water.card or not sheet:
+        return Calibrated("none", apparent)
+    exposure = _exposure_ratio(sheet, water)
+    if exposure is None:
+        untagged = Problem(code="no-exposure-tags", message=_UNTAGGED.format("white-sheet"))
+        return Calibrated("none", apparent, advice=[untagged])
+    gain = PRINT_WHITE * exposure / np.array(sheet.middle.linear_rgb)
+    return _without_sky(Calibrated("white-sheet", _floored(apparent * gain)), water, sky, gain)
+
+
+def _by_card(photo: Examination, card: CardReading) -> Calibrated:
+    assert photo.water and card.response and card.darkest and card.lightest
+    off_centre = radius(photo.water.region.centre, (photo.metadata.height, photo.metadata.width))
+    native = card.response.reflectance(np.array(photo.water.encoded), off_centre)
+    colour = _floored(np.array(photo.to_srgb) @ native.mean(axis=0))
+    luminance = float(colour @ srgb.LUMINANCE)
+    beyond = max(math.log(card.darkest / luminance), math.log(luminance / card.lightest), 0)
+    return Calibrated("card", colour, widen=1 + 0.15 * beyond)
+
+
+def _without_sky(
+    seen: Calibrated, water: Examination, sky: Examination | None, sheet_gain: Floats | None = None
+) -> Calibrated:
+    if not sky:
+        return seen
+    exposure = _exposure_ratio(water, sky)
+    if exposure is None:
+        return replace(seen, advice=[Problem(code="sky-unused", message=_UNTAGGED.format("sky"))])
+    if water.card and water.card.response:
+        # Both photos went through one tone curve, so the card's response undoes the sky's too.
+        as_exposed = np.array(water.to_srgb) @ water.card.response.reflectance(
+            np.array(sky.middle.encoded)
+        )
+    else:
+        as_exposed = np.array(sky.middle.linear_rgb) * sheet_gain
+    mirrored = SKY_REFLECTED * exposure * as_exposed
+    if mirrored[1] > min(1.3 * seen.uncorrected[1], SKY_REFLECTED * _MAX_SKY_REFLECTANCE):
+        message = (
+            "The sky photo was not used: it is brighter than the sky that this water mirrors. "
+            "Take it straight after the water, facing the same way."
+        )
+        return replace(seen, advice=[Problem(code="sky-unused", message=message)])
+    left = np.maximum(seen.uncorrected - mirrored, _LEAST_LEFT * seen.uncorrected)
+    return replace(seen, sky_corrected=_floored(left))
+
+
+def _exposure_ratio(first: Examination, second: Examination) -> float | None:
+    """None unless the two can be compared: phones and formats each scale ISO their own way."""
+    a, b = first.metadata, second.metadata
+    if (
+        a.exposure
+        and b.exposure
+        and a.device == b.device
+        and (a.format == "DNG") == (b.format == "DNG")
+    ):
+        return a.exposure / b.exposure
+    return None
+
+
+def _floored(colour: Floats) -> Floats:
+    return np.maximum(colour, MIN_REFLECTANCE)

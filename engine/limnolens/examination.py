@@ -1,0 +1,100 @@
+"""The heavy step: everything that needs one photo's pixels, kept as a small record."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from limnolens.arrays import Integers
+from limnolens.imaging.card import layout
+from limnolens.imaging.card.finding import MARKERS_NEEDED, find_card
+from limnolens.imaging.card.reading import CardReading, read_card
+from limnolens.imaging.middle import Middle, measure_middle
+from limnolens.imaging.ripple import correct_ripples
+from limnolens.imaging.screening import Check, screen
+from limnolens.imaging.sharpness import edge_width
+from limnolens.imaging.surface import Surface, survey
+from limnolens.imaging.water import WaterReading, measure_water, screen_water
+from limnolens.photos.metadata import Metadata
+from limnolens.photos.reading import Photo, read_photo
+from limnolens.protocol import Protocol, Role
+
+PAPER_CROP_PX = 400
+
+
+class Examination(BaseModel, frozen=True):
+    """Servers store this, so a later release must still read it."""
+
+    format_version: Literal[1] = 1
+    file: str
+    sha256: str
+    role: Role
+    metadata: Metadata
+    to_srgb: list[list[float]]  # From the file's primaries
+    middle: Middle
+    paper_mean: list[float] | None = None  # Equation 1's mean pixel value, 0-1
+    # The rest is for water photos.
+    checks: list[Check] = []
+    card: CardReading | None = None
+    water: WaterReading | None = None
+
+
+@dataclass(frozen=True)
+class Inspection:
+    checks: list[Check]
+    card: CardReading | None
+    water: WaterReading
+    surface: Surface
+
+
+def examine(data: bytes, name: str, role: Role, protocol: Protocol) -> Examination:
+    photo = read_photo(data, name)
+    found = inspect_water(photo, protocol) if role == "water" else None
+    return Examination(
+        file=name,
+        sha256=hashlib.sha256(data).hexdigest(),
+        role=role,
+        metadata=photo.metadata,
+        to_srgb=photo.profile.to_srgb.tolist(),
+        middle=measure_middle(photo),
+        paper_mean=_paper_mean(data, name, role) if protocol.calibration == "paper" else None,
+        checks=found.checks if found else [],
+        card=found.card if found else None,
+        water=found.water if found else None,
+    )
+
+
+def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
+    green = cv2.extractChannel(photo.pixels, 1)
+    found = find_card(green)
+    card, checks = None, screen(size=min(photo.metadata.width, photo.metadata.height))
+    if found and protocol.calibration == "auto":
+        measured = protocol.measured_print
+        printed = np.array(measured.steps) if measured else layout.NOMINAL_STEPS
+        card, card_checks = read_card(photo, found, printed)
+        checks += card_checks
+    placed = found if found and len(found.markers) >= MARKERS_NEEDED else None
+    if not placed:
+        checks += screen(edge_width=edge_width(green, photo.white))
+    surface = survey(photo, placed, protocol.region)
+    water = measure_water(photo, surface, protocol.region)
+    checks += screen_water(photo, surface, water, has_card=found is not None)
+    checks += screen(colour=_has_colour(surface.pixels, photo.white))
+    return Inspection(checks, card, water, surface)
+
+
+def _has_colour(pixels: Integers, white: int) -> bool:
+    sparse = pixels[::4, ::4].astype(int)
+    return bool(np.abs(np.diff(sparse, axis=2)).max() > white / 255 or np.ptp(sparse) < 0.2 * white)
+
+
+def _paper_mean(data: bytes, name: str, role: Role) -> list[float]:
+    """The central 400 × 400 pixels of the full-size photo, as the file encodes them."""
+    photo = read_photo(data, name, side=None)
+    top, left = (max(size - PAPER_CROP_PX, 0) // 2 for size in photo.pixels.shape[:2])
+    crop = photo.pixels[top : top + PAPER_CROP_PX, left : left + PAPER_CROP_PX]
+    means = cv2.mean(correct_ripples(crop) if role == "water" else crop)
+    return [mean / photo.white for mean in list(means)[:3]]

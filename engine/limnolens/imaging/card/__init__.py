@@ -1,0 +1,1 @@
+"""The printed calibration card: its layout, its print, and what it tells about a photo."""

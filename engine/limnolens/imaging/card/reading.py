@@ -1,0 +1,143 @@
+"""Reads a found card: its grey patches, whether they can be trusted, and the phone's response."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from limnolens.arrays import Floats, Integers, Mask
+from limnolens.imaging.card import layout
+from limnolens.imaging.card.finding import FoundCard
+from limnolens.imaging.card.pose import CardPose, card_pose
+from limnolens.imaging.card.response import Response, fit_response, is_usable
+from limnolens.imaging.geometry import radius
+from limnolens.imaging.screening import Check, screen
+from limnolens.imaging.sharpness import marker_blur
+from limnolens.photos import srgb
+from limnolens.photos.reading import Photo
+
+_STEPS = np.array(list(layout.PATCHES.values()))
+_CENTRES_MM = np.array([patch.centre for patch in layout.PATCHES])
+_INSET_MM = 5  # Clear of the light that bleeds in from a patch's neighbours
+_FINGER_REACH_MM = 40
+# A patch this far from its twins, as a log ratio of light, is not as it was printed.
+_ODD = 0.17
+
+
+class CardReading(BaseModel, frozen=True):
+    outline: list[tuple[float, float]]  # As shares of the frame
+    response: Response | None = None  # None when the card was refused
+    darkest: float | None = None  # Reflectance of the darkest and the lightest step fitted
+    lightest: float | None = None
+    pose: CardPose | None = None
+
+
+@dataclass(frozen=True)
+class Patches:
+    """The patches in view, a row each."""
+
+    encoded: Floats
+    steps: Integers
+    centres_mm: Floats
+    radius: Floats
+
+    def __getitem__(self, keep: Mask) -> "Patches":
+        return Patches(
+            self.encoded[keep], self.steps[keep], self.centres_mm[keep], self.radius[keep]
+        )
+
+    def fit(self, printed: Floats, is_raw: bool) -> Response:
+        return fit_response(self.encoded, self.radius, printed[self.steps], is_raw)
+
+    def step_medians(self, values: Floats) -> dict[int, float]:
+        return {int(step): float(np.median(values[self.steps == step])) for step in set(self.steps)}
+
+
+def read_card(photo: Photo, card: FoundCard, printed: Floats) -> tuple[CardReading, list[Check]]:
+    """`printed` is the reflectance of each grey step on this print."""
+    outline = card.project(layout.OUTLINE) / photo.pixels.shape[1::-1]
+    refused = CardReading(outline=outline.round(4).tolist())
+    checks = screen(card_markers=len(card.markers))
+    if not checks[0].passed:
+        return refused, checks
+    patches = read_patches(photo, card)
+    usable = patches[is_usable(patches.encoded)]
+    checks += screen(
+        card_size=_narrowest_patch_px(card),
+        card_edge_width=marker_blur(photo, card),
+        card_level=patches.encoded.max(initial=0) * (2 if photo.profile.is_raw else 1),
+    )
+    if all(check.passed for check in checks):
+        checks += screen(card_steps=np.count_nonzero(np.bincount(usable.steps) >= 2))
+    if not all(check.passed for check in checks):
+        return refused, checks
+    offsets = _offsets(patches, usable, printed, photo.profile.is_raw)
+    checks += screen(card_contrast=_dark_contrast(usable, printed), **_unevenness(patches, offsets))
+    if not all(check.passed for check in checks):
+        return refused, checks
+    good = patches[is_usable(patches.encoded) & (np.abs(offsets) <= _ODD)]
+    reading = CardReading(
+        outline=refused.outline,
+        response=good.fit(printed, photo.profile.is_raw),
+        darkest=printed[good.steps].min(),
+        lightest=printed[good.steps].max(),
+        pose=card_pose(card, photo),
+    )
+    return reading, checks
+
+
+def read_patches(photo: Photo, card: FoundCard) -> Patches:
+    flat = card.flattened(photo.pixels, 1)
+    middles = [
+        flat[patch.top : patch.top + patch.side, patch.left : patch.left + patch.side][
+            _INSET_MM:-_INSET_MM, _INSET_MM:-_INSET_MM
+        ]
+        for patch in layout.PATCHES
+    ]
+    centres = card.project(_CENTRES_MM) / photo.pixels.shape[1::-1]
+    in_view = np.all((centres > 0.02) & (centres < 0.98), axis=1)
+    for hidden in layout.MARKERS.keys() - card.markers.keys():
+        from_marker = np.linalg.norm(_CENTRES_MM - layout.MARKERS[hidden].centre, axis=1)
+        in_view &= from_marker > _FINGER_REACH_MM
+    encoded = np.mean(middles, axis=(1, 2)) / photo.white
+    return Patches(encoded, _STEPS, _CENTRES_MM, radius(centres, photo.pixels.shape))[in_view]
+
+
+def _narrowest_patch_px(card: FoundCard) -> float:
+    corners = card.project(np.array([patch.corners for patch in layout.PATCHES])).reshape(-1, 4, 2)
+    return float(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min())
+
+
+def _offsets(patches: Patches, usable: Patches, printed: Floats, is_raw: bool) -> Floats:
+    """How much lighter each patch is than its twins, as a log ratio."""
+    light = np.log(usable.fit(printed, is_raw).reflectance(patches.encoded, patches.radius)[:, 1])
+    # The curve is too flat near white to tell light from value, so the value itself must differ.
+    plain = np.log(srgb.decode(np.maximum(patches.encoded[:, 1], 1e-3)))
+    fitted, seen = (
+        values - np.vectorize(patches.step_medians(values).get)(patches.steps)
+        for values in (light, plain)
+    )
+    return np.asarray(np.where(np.abs(fitted) < np.abs(seen), fitted, (fitted + seen) / 2))
+
+
+def _unevenness(patches: Patches, offsets: Floats) -> dict[str, float]:
+    """Shine lifts the dark steps most; shade lies in one piece; drops and dirt are scattered."""
+    odd = np.abs(offsets) > _ODD
+    strongest = np.abs(offsets).argmax()
+    if (
+        offsets[strongest] > _ODD
+        and patches.steps[strongest] <= 2
+        and offsets.min() > -offsets.max() / 2
+    ):
+        return {"card_shine": odd.sum()}
+    places = patches.centres_mm[odd]
+    apart = np.linalg.norm(places[:, None] - places, axis=2)
+    neighbours = np.count_nonzero(apart < 1.5 * next(iter(layout.PATCHES)).side, axis=1) - 1
+    return {"card_shade": np.count_nonzero(neighbours), "card_stains": np.sum(neighbours == 0)}
+
+
+def _dark_contrast(patches: Patches, printed: Floats) -> float:
+    """A sheen over the whole card leaves twins alike, but lifts black towards the next steps."""
+    levels = patches.step_medians(np.log(srgb.decode(patches.encoded[:, 1])))
+    dark, light = min(levels), sorted(levels)[2]
+    return float((levels[light] - levels[dark]) / np.log(printed[light] / printed[dark]))

@@ -1,0 +1,179 @@
+"""Every check on a photo: its limit, and what to do differently when it fails."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str  # The problem it reports; several checks share one
+    bound: Literal["max", "min"]
+    limit: float
+    measures: str
+    advice: str
+
+
+LIMITS = {
+    "glare": Rule(
+        "glare", "max", 0.04, "share of the water under sparkle or shine",
+        "Sunlight is sparkling on the water. Turn so that the sun is behind your shoulder.",
+    ),
+    "shadow": Rule(
+        "shadow", "max", 0.10, "share of the water lit differently from the rest",
+        "A shadow or a dark reflection lies on the water. Aim at evenly lit, open water.",
+    ),
+    "debris": Rule(
+        "debris", "max", 0.04, "share of the water under objects",
+        "Leaves, foam or other things are in the way. Aim at a clear patch of water.",
+    ),
+    "water_share": Rule(
+        "not-water", "min", 0.55, "share of the middle of the photo that is one even surface",
+        "This does not look like open water. Aim down, so that water fills the photo.",
+    ),
+    "water_roughness": Rule(
+        "not-water", "max", 0.45, "variation in lightness between nearby points, as a log ratio",
+        "This is too rough to be measured as water. Aim down at calm, open water.",
+    ),
+    "water_hue": Rule(
+        "not-water", "max", 0, "1 for a purple or magenta, which is not a colour of natural water",
+        "This is not a colour of natural water. If it is water, keep out of it and report it.",
+    ),
+    "water_reflectance": Rule(
+        "too-bright", "max", 0.55, "reflectance in the brightest channel",
+        "This is brighter than water can be. Keep the card or sheet out of the shade, in the same "
+        "light as the water.",
+    ),
+    "water_clipping": Rule(
+        "overexposed", "max", 0.25, "share of the water at the top of the camera's range",
+        "The photo is too bright. Tap the water on the screen before you shoot.",
+    ),
+    "water_level": Rule(
+        "underexposed", "min", 0.14, "the water's pixel value, 0-1, in its brightest channel",
+        "The photo is too dark. Shoot in daylight, and tap the water on the screen first.",
+    ),
+    "water_level_beside_card": Rule(
+        "underexposed", "min", 0.035, "the water's pixel value, 0-1, in its brightest channel",
+        "The water came out black. Hold the card further away, and tap the water on the screen.",
+    ),
+    "edge_width": Rule(
+        "blur", "max", 0.007, "width of the sharpest edges, as a share of the long side",
+        "The photo is blurred. Wipe the lens, tap to focus and hold the phone still.",
+    ),
+    "colour": Rule(
+        "no-colour", "min", 1, "0 when a picture with light and dark parts has no colour at all",
+        "The photo is black and white. Turn off the camera's filters.",
+    ),
+    "size": Rule(
+        "too-small", "min", 64, "pixels on the short side",
+        "This is only a thumbnail. Send the original photo.",
+    ),
+    "card_markers": Rule(
+        "card-hidden", "min", 3, "corner squares of the card that can be read",
+        "Part of the card is hidden or unreadable. Hold it flat, by the THUMB box, with all four "
+        "corner squares in the photo.",
+    ),
+    "card_size": Rule(
+        "card-small", "min", 6, "pixels across the narrowest grey patch",
+        "The card is too small or too slanted. Bring it closer and hold it level.",
+    ),
+    "card_edge_width": Rule(
+        "blur", "max", 1, "width of the markers' edges, over the width that can be measured",
+        "The card is blurred. Tap the card on the screen to focus and hold the phone still.",
+    ),
+    "card_steps": Rule(
+        "overexposed", "min", 3, "grey steps that are not clipped",
+        "The card is washed out. Tap the card on the screen before you shoot.",
+    ),
+    "card_level": Rule(
+        "underexposed", "min", 0.42, "the pixel value, 0-1, of the card's white",
+        "The card is too dark. Hold it in the same light as the water, and tap it on the screen.",
+    ),
+    "card_contrast": Rule(
+        "glare", "min", 0.55, "contrast of the dark steps, over a matt print's",
+        "The card is shiny or faded. Use a fresh print on matt paper, with no plastic over it.",
+    ),
+    "card_shine": Rule(
+        "glare", "max", 1, "dark patches that are lighter than their twins",
+        "Light is shining off the card. Use a dry print on matt paper, with no plastic over it.",
+    ),
+    "card_shade": Rule(
+        "shadow", "max", 1, "patches in one area that are darker than their twins",
+        "Part of the card is in shadow or wet. Hold a dry card clear of your own shadow.",
+    ),
+    "card_stains": Rule(
+        "card-wet", "max", 2, "scattered patches that differ from their twins",
+        "The card is wet, dirty or partly covered. Use a dry, clean print.",
+    ),
+    "sheet_clipping": Rule(
+        "overexposed", "max", 0.02, "share of the sheet at the top of the camera's range",
+        "The white sheet is washed out. Fill the photo with it and tap it on the screen.",
+    ),
+    "sheet_level": Rule(
+        "underexposed", "min", 0.25, "the sheet's pixel value, 0-1",
+        "The white sheet is too dark. Fill the photo with it, in the same light as the water.",
+    ),
+    "sheet_evenness": Rule(
+        "shadow", "max", 1.3, "light on the sheet's brightest part, over its darkest",
+        "The white sheet is shaded or uneven. Hold it flat, clear of your own shadow, and fill the "
+        "photo with it.",
+    ),
+    "sheet_tint": Rule(
+        "not-white", "max", 1.6, "the sheet's strongest channel over its weakest",
+        "The white sheet looks coloured, as it does in the shade. Use plain white paper, in the "
+        "same light as the water.",
+    ),
+    "sky_clipping": Rule(
+        "overexposed", "max", 0.05, "share of the sky at the top of the camera's range",
+        "The sky photo is washed out. Keep the sun behind your shoulder, and tap the sky.",
+    ),
+    "sky_evenness": Rule(
+        "not-sky", "max", 4, "light of the sky's brightest part, over its darkest",
+        "Something other than sky is in the middle of the sky photo. Aim above trees and roofs.",
+    ),
+    "sky_tint": Rule(
+        "not-sky", "min", 0.75, "blue over the stronger of red and green",
+        "This does not look like daytime sky. Face the water and aim halfway up to overhead.",
+    ),
+}  # fmt: skip
+
+
+class Check(BaseModel, frozen=True):
+    name: str
+    code: str
+    value: float
+    limit: float
+    passed: bool
+    advice: str
+
+
+class Problem(BaseModel, frozen=True):
+    """A reason for rejection, or a piece of advice."""
+
+    code: str
+    message: str
+
+
+def screen(**values: float) -> list[Check]:
+    """Holds each measured value against the limit of its name."""
+    return [_check(name, float(value)) for name, value in values.items()]
+
+
+def problems_in(checks: list[Check]) -> list[Problem]:
+    """One for each code that failed."""
+    first = {check.code: check for check in reversed(checks) if not check.passed}
+    return [Problem(code=check.code, message=check.advice) for check in reversed(first.values())]
+
+
+def _check(name: str, value: float) -> Check:
+    rule = LIMITS[name]
+    passed = value <= rule.limit if rule.bound == "max" else value >= rule.limit
+    return Check(
+        name=name,
+        code=rule.code,
+        value=round(value, 4),
+        limit=rule.limit,
+        passed=passed,
+        advice=rule.advice,
+    )

@@ -1,0 +1,69 @@
+"""Blur, judged by edges. Calm water has none, and is not blurred for that."""
+
+import numpy as np
+
+from limnolens.arrays import Floats, Integers
+from limnolens.imaging.card import layout
+from limnolens.imaging.card.finding import FoundCard
+from limnolens.photos.reading import Photo
+
+_SPAN = 0.02  # Of the long side: how far apart the two sides of an edge are sampled
+_EDGE_CONTRAST = 0.25  # Of white: more than smooth ripples have
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+_PIXELS_PER_MM = 3
+_PROFILE_MM = 4  # Each side of a marker's edge: within its black border
+# Past this width, light from a patch's neighbours reaches its middle.
+_HARMFUL_MM = 4.2
+_HARMLESS_MM, _SHARP_SHARE = 1.8, 0.006
+
+
+def edge_width(green: Integers, white: int) -> float:
+    """Width of the sharpest strong edges in the worst direction, as a share of the long side."""
+    long_side = max(green.shape)
+    span = max(round(_SPAN * long_side), 4)
+    widths = [0.0]
+    for down, right in _DIRECTIONS:
+        rise = _steepest(green, down * span, right * span)
+        if rise > _EDGE_CONTRAST * white:
+            widths.append(rise / max(_steepest(green, down, right), 1))
+    # No edge is narrower than a pixel or two, however small the photo.
+    return max(widths) / max(long_side, 600)
+
+
+def marker_blur(photo: Photo, card: FoundCard) -> float:
+    """The width of the markers' edges in their worse direction; above 1 is too wide."""
+    flat = card.flattened(np.ascontiguousarray(photo.pixels[..., 1]), _PIXELS_PER_MM)
+    ratios = []
+    for marker_id, corners in card.markers.items():
+        marker = layout.MARKERS[marker_id]
+        sides_px = np.linalg.norm(corners[[1, 3]] - corners[0], axis=1)
+        sharp_mm = _SHARP_SHARE * max(*photo.pixels.shape, 600) * marker.side / sides_px
+        widths_mm = [
+            _profile_width_mm(flat, marker.top, marker.left, marker.side),
+            _profile_width_mm(flat.T, marker.left, marker.top, marker.side),
+        ]
+        ratios.append(widths_mm / sharp_mm.clip(_HARMLESS_MM, _HARMFUL_MM))
+    return float(np.median(ratios, axis=0).max())
+
+
+def _profile_width_mm(flat: Integers, top: int, left: int, side: int) -> float:
+    """Across the left edge of a marker: its contrast over its steepest slope."""
+    rows = slice((top + side // 3) * _PIXELS_PER_MM, (top + 2 * side // 3) * _PIXELS_PER_MM)
+    columns = slice((left - _PROFILE_MM) * _PIXELS_PER_MM, (left + _PROFILE_MM) * _PIXELS_PER_MM)
+    profile: Floats = flat[rows, columns].mean(axis=0)
+    return float(np.ptp(profile) / max(-np.diff(profile).min(), 1e-3) / _PIXELS_PER_MM)
+
+
+def _steepest(green: Integers, down: int, right: int) -> float:
+    """The largest difference between pixels this far apart, less the most extreme few."""
+    if right < 0:
+        green, right = green[:, ::-1], -right
+    height, width = green.shape
+    stride = max(max(height, width) // 250, 1)
+    near = green[: height - down : stride, : width - right : stride].astype(np.int32)
+    differences = np.abs(near - green[down::stride, right::stride]).ravel()
+    if differences.size == 0:
+        return 0
+    from_top = np.cumsum(np.bincount(differences)[::-1])
+    return float(len(from_top) - 1 - np.searchsorted(from_top, 0.0005 * differences.size))

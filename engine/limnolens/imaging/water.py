@@ -1,0 +1,94 @@
+"""Chooses where to measure the water, measures it, and screens what is there."""
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from limnolens.arrays import Floats, Integers, Mask
+from limnolens.imaging.card.response import HIGHEST_USABLE
+from limnolens.imaging.forel_ule import hue_angle
+from limnolens.imaging.geometry import Box
+from limnolens.imaging.ripple import correct_ripples
+from limnolens.imaging.screening import Check, screen
+from limnolens.imaging.surface import Kind, Surface
+from limnolens.photos.reading import Photo
+
+_REGION_SHARES = (0.24, 0.16, 0.1)  # Of the width and of the height, largest first
+_PURPLES_DEG = (250, 340)
+_LEVELS = np.linspace(0.02, 0.98, 25)
+
+
+class WaterReading(BaseModel, frozen=True):
+    region: Box
+    # Evenly spaced quantiles of the kept pixels, a row each: any response can be averaged on them.
+    encoded: list[list[float]]
+    linear_rgb: list[float]  # The mean, in linear sRGB, as the phone exposed it
+
+
+def measure_water(photo: Photo, surface: Surface, chosen: Box | None) -> WaterReading:
+    region = chosen or _choose_region(surface)
+    pixels = correct_ripples(region.crop(photo.pixels))
+    encoded = _quantiles(pixels, _kept(pixels, region.crop(surface.kinds))) / photo.white
+    linear = photo.profile.to_srgb @ photo.profile.linear(encoded).mean(axis=0)
+    return WaterReading(
+        region=region, encoded=encoded.round(5).tolist(), linear_rgb=linear.tolist()
+    )
+
+
+def screen_water(
+    photo: Photo, surface: Surface, water: WaterReading, has_card: bool
+) -> list[Check]:
+    shares = surface.shares()
+    faults = shares / max(1 - shares[Kind.MARGIN], 0.1)
+    brightest = surface.pixels[surface.field].max(axis=1, initial=0) / photo.white
+    # A DNG is left dark by design, and has the bits for it.
+    level = np.median(water.encoded, axis=0).max() * (4 if photo.profile.is_raw else 1)
+    hue = hue_angle(water.linear_rgb, min_chroma=0.03)
+    return screen(
+        water_clipping=np.mean(brightest > HIGHEST_USABLE) if brightest.size else 0,
+        **{"water_level_beside_card" if has_card else "water_level": level},
+        glare=faults[Kind.GLARE],
+        shadow=faults[Kind.SHADOW],
+        debris=faults[Kind.DEBRIS],
+        water_share=shares[Kind.WATER],
+        water_roughness=surface.roughness,
+        water_hue=hue is not None and _PURPLES_DEG[0] < hue < _PURPLES_DEG[1],
+    )
+
+
+def _choose_region(surface: Surface) -> Box:
+    """The cleanest window near the middle, with room to spare around it."""
+    height, width = surface.kinds.shape
+    dirt = np.array([0, 20, 20, 1, 20, 1], np.float32)[surface.kinds]
+    for share in _REGION_SHARES:
+        window = tuple(max(round(1.15 * share * size), 1) for size in (width, height))
+        dirty = cv2.blur(dirt, window, borderType=cv2.BORDER_REPLICATE)
+        cost = 2 * dirty + surface.distance + ~surface.field
+        row, column = np.unravel_index(cost.argmin(), cost.shape)
+        if dirty[row, column] < 0.15 and surface.field[row, column]:
+            break
+    left, top = np.clip([column / width - share / 2, row / height - share / 2], 0, 1 - share).round(
+        3
+    )
+    return Box(left=left, top=top, right=round(left + share, 3), bottom=round(top + share, 3))
+
+
+def _kept(pixels: Integers, kinds: Integers) -> Mask:
+    """The water pixels, clear of the halo around a glint or a speck."""
+    other = cv2.dilate((kinds != Kind.WATER).view(np.uint8), np.ones((3, 3), np.uint8))
+    kept = cv2.resize(other, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST) == 0
+    return np.asarray(kept if kept.any() else ~kept)
+
+
+def _quantiles(pixels: Integers, kept: Mask) -> Floats:
+    """Leaves out the top and bottom 2 %, and with them glints too fine for the survey."""
+    levels = int(np.iinfo(pixels.dtype).max) + 1
+    columns = []
+    for channel in range(3):
+        counts = cv2.calcHist([pixels], [channel], kept.view(np.uint8), [levels], [0, levels])
+        present = np.flatnonzero(counts)
+        upper = np.cumsum(counts.ravel()[present], dtype=float) / counts.sum()
+        # Each value fills its own step of the scale, so a mean keeps its fraction of a level.
+        edges = np.column_stack([np.r_[0, upper[:-1]], upper]).ravel()
+        columns.append(np.interp(_LEVELS, edges, np.add.outer(present, [-0.5, 0.5]).ravel()))
+    return np.column_stack(columns).clip(0, levels - 1)

@@ -1,0 +1,74 @@
+"""Protocol advice: what would make the next photo better, though this one was not refused."""
+
+import math
+from collections.abc import Iterator
+
+from limnolens.examination import Examination
+from limnolens.imaging.card.pose import VIEW_ANGLE_DEG, CardPose
+from limnolens.imaging.screening import Problem
+from limnolens.photos.metadata import Metadata
+
+VIEW_ANGLE_TOLERANCE_DEG = 12
+FROM_SUN_DEG, FROM_SUN_TOLERANCE_DEG = 135, 45
+LOWEST_SUN_DEG = 20
+# Without gravity, the card's tilt and the phone's cannot be told apart.
+TILT_TOLERANCE_DEG, UNMEASURED_TILT_TOLERANCE_DEG = 6, 15
+
+
+def photo_advice(photo: Examination) -> list[Problem]:
+    metadata = photo.metadata
+    notes = [*_camera(metadata), *_sun(metadata), *_card(photo.card.pose if photo.card else None)]
+    return [Problem(code=code, message=message) for code, message in notes]
+
+
+def tilt_widening(pose: CardPose | None) -> float:
+    """A tipped card catches another share of the sun than the water does."""
+    return 1 + min(pose.tilt_deg, 30) / 60 if pose and pose.measured and _is_tilted(pose) else 1
+
+
+def _is_tilted(pose: CardPose) -> bool:
+    return pose.tilt_deg > (TILT_TOLERANCE_DEG if pose.measured else UNMEASURED_TILT_TOLERANCE_DEG)
+
+
+def _card(pose: CardPose | None) -> Iterator[tuple[str, str]]:
+    if pose and _is_tilted(pose):
+        seen = (
+            f"The card is tipped {pose.tilt_deg:.0f}°."
+            if pose.measured
+            else f"Either the card is not level or the phone is not at {VIEW_ANGLE_DEG}°."
+        )
+        yield "card-tilt", f"{seen} Hold the card as flat as the water: a tilt changes its light."
+
+
+def _camera(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    if metadata.down:
+        angle = math.degrees(math.acos(max(-1, min(metadata.down[2], 1))))
+        if abs(angle - VIEW_ANGLE_DEG) > VIEW_ANGLE_TOLERANCE_DEG:
+            yield (
+                "view-angle",
+                f"The phone was aimed {angle:.0f}° from straight down. Aim at {VIEW_ANGLE_DEG}°, "
+                "a little under halfway to the horizon.",
+            )
+    if metadata.flash:
+        yield "flash", "The flash fired. Turn it off: it lights the card more than the water."
+    if metadata.hdr:
+        yield "hdr", "The phone merged several frames (HDR). Turn HDR off if you can, or shoot RAW."
+
+
+def _sun(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    if metadata.taken_utc is None or metadata.latitude is None or metadata.longitude is None:
+        return
+    from astral import Observer, sun
+
+    zenith, azimuth = sun.zenith_and_azimuth(
+        Observer(metadata.latitude, metadata.longitude), metadata.taken_utc
+    )
+    if 90 - zenith < LOWEST_SUN_DEG:
+        yield (
+            "low-sun",
+            "The sun was low. Sample when your shadow is under three times your height.",
+        )
+    if metadata.heading_deg is not None and 10 < zenith < 90:
+        from_sun = abs((metadata.heading_deg - azimuth + 180) % 360 - 180)
+        if from_sun < FROM_SUN_DEG - FROM_SUN_TOLERANCE_DEG:
+            yield "facing-sun", "You were facing the sun. Turn until it is behind your shoulder."

@@ -1,0 +1,57 @@
+"""How a project takes its samples, and what the collector noted about one."""
+
+from datetime import datetime
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from limnolens import limits
+from limnolens.imaging.card import layout
+from limnolens.imaging.geometry import Box
+
+Role = Literal["water", "reference", "sky"]
+Calibration = Literal["card", "white-sheet", "paper", "none"]
+PhotoCount = Annotated[int, Field(ge=1, le=limits.PHOTOS_PER_SAMPLE)]
+
+
+class MeasuredPrint(BaseModel, frozen=True, extra="forbid"):
+    """What each grey step of one print reflects, darkest first."""
+
+    format_version: Literal[1] = 1
+    steps: tuple[Annotated[float, Field(ge=0.005, le=1.1)], ...]
+    method: str = ""
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if len(self.steps) != len(layout.STEP_CODES) or any(
+            a >= b for a, b in pairwise(self.steps)
+        ):
+            raise ValueError(
+                f"a print has {len(layout.STEP_CODES)} steps, each lighter than the last"
+            )
+        return self
+
+
+class Protocol(BaseModel, frozen=True, extra="forbid"):
+    calibration: Literal["auto", "paper"] = "auto"
+    photos_needed: PhotoCount = 6
+    card_photos_needed: PhotoCount = 3
+    region: Box | None = None  # Where to measure; by default it is chosen in each photo
+    measured_print: MeasuredPrint | None = None
+
+
+class FieldNotes(BaseModel, frozen=True):
+    """These outrank the photos' own tags."""
+
+    latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
+    longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
+    accuracy_m: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    taken_at: datetime | None = None
+    bottom_visible: bool = False
+
+    @model_validator(mode="after")
+    def _whole_position(self) -> Self:
+        if (self.latitude is None) != (self.longitude is None):
+            raise ValueError("give both latitude and longitude, or neither")
+        return self

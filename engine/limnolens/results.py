@@ -1,0 +1,67 @@
+"""One sample's result: the JSON of `limnolens analyse`, and the body of a sample over HTTP."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from limnolens.imaging.geometry import Box
+from limnolens.imaging.screening import Check, Problem
+from limnolens.inference.estimates import Estimate
+from limnolens.protocol import Calibration, Role
+
+NOTICE = (
+    "This is screening by colour. Bacteria and toxins were not assessed, so it never shows that "
+    "water is safe to drink or to swim in."
+)
+
+
+class PhotoVerdict(BaseModel):
+    file: str
+    sha256: str
+    role: Role
+    width: int
+    height: int
+    device: str | None
+    latitude: float | None
+    longitude: float | None
+    taken_at: datetime | None
+    accepted: bool
+    problems: list[Problem]
+    advice: list[Problem] = []
+    checks: list[Check]
+    # The rest is for water photos.
+    calibration: Calibration = "none"
+    sky_corrected: bool = False
+    reflectance: list[float] | None = None
+    uncorrected_reflectance: list[float] | None = None
+    features: dict[str, float] | None = None
+    region: Box | None = None
+
+
+class Colour(BaseModel):
+    hue_angle: float | None = None
+    forel_ule: int | None = None
+    name: str | None = None
+    swatch: str | None = None  # The hue as a CSS colour, at a lightness that shows it
+    approximate: bool = False
+
+
+class SampleResult(BaseModel):
+    status: Literal["accepted", "incomplete", "rejected"]
+    photos_accepted: int
+    photos_needed: int
+    calibration: Calibration
+    sky_corrected: bool
+    bottom_visible: bool
+    latitude: float | None
+    longitude: float | None
+    accuracy_m: float | None
+    position_source: Literal["given", "exif"] | None
+    taken_at: datetime | None
+    photos: list[PhotoVerdict]
+    references: list[PhotoVerdict]  # The white-sheet and sky photos
+    colour: Colour
+    estimates: list[Estimate]
+    advice: list[Problem]
+    notice: str = NOTICE

@@ -1,0 +1,116 @@
+"""Each photo's verdict, given the other photos of its sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from limnolens.calibration import Calibrated, calibrate
+from limnolens.examination import Examination
+from limnolens.imaging.features import FEATURE_NAMES, colour_features
+from limnolens.imaging.middle import screen_sheet, screen_sky
+from limnolens.imaging.screening import Check, Problem, problems_in, screen
+from limnolens.photo_advice import photo_advice, tilt_widening
+from limnolens.protocol import Role
+from limnolens.results import PhotoVerdict
+
+# Daylight changes: past the first a reference is doubtful, past the second it is not used.
+FRESH, STALE = timedelta(minutes=10), timedelta(minutes=60)
+
+_LEFT_OUT = {
+    "card": Problem(
+        code="no-card",
+        message="No card could be read in this photo, unlike the others. Keep all of it in view.",
+    ),
+    "white-sheet": Problem(
+        code="uncalibrated",
+        message="Unlike the others, this photo does not match the white sheet's phone, format or "
+        "time. Send the original, taken straight after the sheet.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Judged:
+    examination: Examination
+    verdict: PhotoVerdict
+    calibrated: Calibrated | None = None
+
+
+def judge_references(examinations: Sequence[Examination]) -> list[Judged]:
+    screens = {"reference": screen_sheet, "sky": screen_sky}
+    return [
+        Judged(photo, _verdict(photo, screens[photo.role](photo.middle)))
+        for photo in examinations
+        if photo.role != "water"
+    ]
+
+
+def judge_water(examinations: Sequence[Examination], references: list[Judged]) -> list[Judged]:
+    """Calibrations have different scales, so a sample keeps only the photos with its best one."""
+    photos = [_judge(photo, references) for photo in examinations if photo.role == "water"]
+    present = {each.verdict.calibration for each in photos if each.verdict.accepted}
+    best = next((calibration for calibration in _LEFT_OUT if calibration in present), None)
+    for each in photos:
+        if best and each.verdict.accepted and each.verdict.calibration != best:
+            each.verdict.accepted, each.verdict.problems = False, [_LEFT_OUT[best]]
+    return photos
+
+
+def _judge(photo: Examination, references: list[Judged]) -> Judged:
+    sheet, sky = _nearest(photo, references, "reference"), _nearest(photo, references, "sky")
+    calibrated = calibrate(photo, sheet, sky)
+    widen = calibrated.widen * tilt_widening(photo.card.pose if photo.card else None)
+    advice = photo_advice(photo) + calibrated.advice
+    if sheet and calibrated.calibration == "white-sheet" and _apart(photo, sheet) > FRESH:
+        message = "The light may have changed since the white sheet. Photograph it at every site."
+        widen, advice = widen * 1.3, [*advice, Problem(code="old-reference", message=message)]
+    checks = photo.checks
+    if calibrated.calibration in ("card", "white-sheet"):
+        checks = checks + screen(water_reflectance=calibrated.uncorrected.max())
+    known = calibrated.calibration != "none"
+    verdict = _verdict(
+        photo,
+        checks,
+        advice=advice,
+        calibration=calibrated.calibration,
+        sky_corrected=calibrated.sky_corrected is not None,
+        reflectance=calibrated.colour.round(6).tolist() if known else None,
+        uncorrected_reflectance=calibrated.uncorrected.round(6).tolist() if known else None,
+        features=dict(zip(FEATURE_NAMES, colour_features(calibrated.colour).round(6), strict=True)),
+        region=photo.water.region if photo.water else None,
+    )
+    return Judged(photo, verdict, replace(calibrated, widen=widen))
+
+
+def _nearest(photo: Examination, references: list[Judged], role: Role) -> Examination | None:
+    """The paper's method takes its white sheet as it comes; ours only a sound and recent one."""
+    usable = [
+        each.examination
+        for each in reversed(references)
+        if each.examination.role == role
+        and (
+            photo.paper_mean or (each.verdict.accepted and _apart(photo, each.examination) <= STALE)
+        )
+    ]
+    return min(usable, key=lambda each: _apart(photo, each), default=None)
+
+
+def _apart(first: Examination, second: Examination) -> timedelta:
+    a, b = first.metadata.taken_at, second.metadata.taken_at
+    return abs(a.replace(tzinfo=None) - b.replace(tzinfo=None)) if a and b else timedelta(0)
+
+
+def _verdict(photo: Examination, checks: list[Check], **water: Any) -> PhotoVerdict:
+    problems = problems_in(checks)
+    tags = {"width", "height", "device", "latitude", "longitude", "taken_at"}
+    return PhotoVerdict(
+        file=photo.file,
+        sha256=photo.sha256,
+        role=photo.role,
+        accepted=not problems,
+        problems=problems,
+        checks=checks,
+        **photo.metadata.model_dump(include=tags),
+        **water,
+    )
