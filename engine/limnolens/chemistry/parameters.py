@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from math import inf
 from types import MappingProxyType
 
+from limnolens.errors import InputError
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -64,7 +66,7 @@ def _microbe(id: str, name: str) -> Parameter:
     return Parameter(id, name, "count/100 mL")
 
 
-_TRACE_ELEMENTS = {
+TRACE_ELEMENTS = {
     "aluminium": "Al", "antimony": "Sb", "arsenic": "As", "barium": "Ba", "beryllium": "Be",
     "boron": "B", "cadmium": "Cd", "chromium": "Cr", "cobalt": "Co", "copper": "Cu", "iron": "Fe",
     "lead": "Pb", "manganese": "Mn", "mercury": "Hg", "molybdenum": "Mo", "nickel": "Ni",
@@ -78,13 +80,16 @@ _ALL = (
     _bulk("suspended_solids", "Suspended solids"),
     Parameter("chlorophyll_a", "Chlorophyll-a", "ug/L", 0, 50_000, telltale_range=(0.2, inf)),
     Parameter("true_colour", "Colour", "PCU", 0, 10_000),
-    Parameter("ph", "pH", "pH", 0, 14),
+    Parameter("ph", "pH", "pH", 0, 14, telltale_range=(2, 12)),
     Parameter(
         "dissolved_oxygen", "Dissolved oxygen", "mg/L", 0, 40, "O2",
         mg_per_mmol=31.998, telltale_range=(0, 20),
     ),
     Parameter("oxygen_saturation", "Oxygen saturation", "%", 0, 500),
     Parameter("conductivity", "Conductivity", "uS/cm", 0, 300_000, telltale_range=(70, inf)),
+    Parameter(
+        "conductivity_20c", "Conductivity at 20 °C", "uS/cm", 0, 300_000, telltale_range=(70, inf)
+    ),
     Parameter("temperature", "Water temperature", "degC", -3, 100, telltale_range=(-3, 40)),
     Parameter("air_temperature", "Air temperature", "degC", -70, 60, telltale_range=(-40, 40)),
     Parameter("salinity", "Salinity", "PSU", 0, 400, telltale_range=(0, 45)),
@@ -121,7 +126,7 @@ _ALL = (
     _as_calcium_carbonate("hardness", "Hardness as CaCO3", {"Ca": 100.09 / 40.078}),
     _as_calcium_carbonate("alkalinity", "Alkalinity as CaCO3", {"HCO3": 50.04 / 61.016}),
     Parameter("silica", "Silica as SiO2", "mg/L", 0, 1000, "SiO2", {"Si": 2.139}, False, 60.08),
-    *(_trace(id, symbol) for id, symbol in _TRACE_ELEMENTS.items()),
+    *(_trace(id, symbol) for id, symbol in TRACE_ELEMENTS.items()),
     Parameter("microcystins", "Microcystins", "ug/L", 0, 100_000),
     _microbe("e_coli", "E. coli"),
     _microbe("faecal_coliforms", "Faecal coliforms"),
@@ -130,3 +135,9 @@ _ALL = (
 )  # fmt: skip
 
 PARAMETERS: Mapping[str, Parameter] = MappingProxyType({each.id: each for each in _ALL})
+
+
+def check_parameter_id(id: str) -> str:
+    if id not in PARAMETERS:
+        raise InputError(f"{id!r} is not a parameter id; `limnolens parameters` lists them")
+    return id

@@ -15,11 +15,19 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 def read_settings(file: Traversable, model: type[_Model], **defaults: object) -> _Model:
+    return parse_settings(
+        file.read_bytes().decode("utf-8-sig", "replace"), file.name, model, defaults
+    )
+
+
+def parse_settings(
+    text: str, source: str, model: type[_Model], defaults: dict[str, object]
+) -> _Model:
     try:
-        return model.model_validate(defaults | tomllib.loads(file.read_text("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file.name}: this is not TOML in UTF-8: {error}") from error
+        return model.model_validate(defaults | tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{source}: this is not TOML in UTF-8: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
         place, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{file.name}: {place}: {cause}") from error
+        raise InputError(f"{source}: {place}: {cause}") from error

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator, model_validator
 
-from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.parameters import PARAMETERS, check_parameter_id
 from limnolens.chemistry.settings_files import DATA, read_settings
-from limnolens.chemistry.units import BASES, conversion, tidy
+from limnolens.chemistry.units import BASES, conversion, convert
 from limnolens.errors import InputError
 
 _BUILT_IN = DATA / "standards"
@@ -59,9 +59,7 @@ class Standard(BaseModel):
 def _in_usual_unit(id: str, limit: Any) -> Any:
     if not isinstance(limit, Mapping):
         return limit
-    if id not in PARAMETERS:
-        raise ValueError(f"{id!r} is not a parameter id; `limnolens parameters` lists them")
-    fields, parameter = dict(limit), PARAMETERS[id]
+    fields, parameter = dict(limit), PARAMETERS[check_parameter_id(id)]
     unit, basis = str(fields.pop("unit", parameter.unit)), fields.pop("basis", parameter.basis)
     basis = basis and BASES.get(str(basis).lower(), str(basis))
     factor, offset = conversion(parameter, unit, basis)
@@ -72,7 +70,7 @@ def _in_usual_unit(id: str, limit: Any) -> Any:
     }
     shown_basis = f" as {basis}" if parameter.basis in ("N", "P", "CaCO3") else ""
     stated = f"{_wording(**bounds)} {unit}{shown_basis}".removesuffix(" pH")
-    converted = {key: tidy(bound * factor + offset) for key, bound in bounds.items()}
+    converted = {key: float(convert(bound, factor, offset)) for key, bound in bounds.items()}
     return {"stated": stated} | fields | converted
 
 

@@ -5,6 +5,10 @@ import unicodedata
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limnolens.arrays import Floats
 from limnolens.chemistry.parameters import PARAMETERS, Parameter
 from limnolens.errors import InputError
 
@@ -22,7 +26,7 @@ class Unit:
 # Spellings as `_squeeze` leaves them, by quantity and factor.
 _SPELLINGS: dict[str, dict[float, str]] = {
     "mass": {
-        1: "mg/l mgl ppm g/m3 mg/dm3 mg/kg ug/ml мг/л мг/дм3",
+        1: "mg/l mgl ppm g/m3 mg/dm3 ug/ml мг/л мг/дм3",
         1e-3: "ug/l ugl ppb mg/m3 mcg/l ug/dm3 ng/ml мкг/л",
         1e-6: "ng/l",
         1e3: "g/l kg/m3",
@@ -39,10 +43,10 @@ _SPELLINGS: dict[str, dict[float, str]] = {
     "turbidity": {1: "ntu fnu ftu ntru unt utn fau nfu"},
     "length": {1: "m meter meters metre metres", 0.01: "cm", 0.3048: "ft feet", 0.0254: "inches"},
     "temperature": {1: "degc °c c cel celsius degreesc degreescelsius oc"},
-    "ph": {1: "ph phunit phunits su stdunits standardunits units unit uph"},
+    "ph": {1: "ph phunit phunits su stdunits standardunits units unit uph none"},
     "percent": {1: "% %sat %saturation percent pct per %satn"},
     "salinity": {1: "psu ppt ppth pss ‰ g/kg 0/00"},
-    "colour": {1: "pcu tcu hazen hu ptco mgpt/l cu"},
+    "colour": {1: "pcu tcu hazen hu ptco pt-co mgpt/l"},
     "potential": {1: "mv"},
     "count": {1: "/100ml /dl", 100: "/ml", 0.1: "/l"},
 }
@@ -133,10 +137,14 @@ def _basis_factor(parameter: Parameter, basis: str | None) -> float:
     return parameter.other_bases[basis]
 
 
-def tidy(value: float) -> float:
-    """Drops the rounding error of a conversion, so that a value equal to a limit stays equal.
+def convert(values: ArrayLike, factor: ArrayLike, offset: ArrayLike = 0) -> Floats:
+    """Converts, and keeps 12 digits, so that a value equal to a limit stays equal to it.
 
-    >>> tidy(0.07 * 100)
+    >>> float(convert(0.07, 100))
     7.0
     """
-    return float(f"{value:.12g}")
+    exact = np.add(np.multiply(values, factor), offset)
+    _, binary_exponent = np.frexp(exact)
+    scale = 10.0 ** np.clip(12 - np.ceil(binary_exponent * np.log10(2)), 0, 22)
+    rounded: Floats = np.round(exact * scale) / scale
+    return rounded

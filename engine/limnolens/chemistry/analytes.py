@@ -1,0 +1,106 @@
+"""Settles what a group of values is: its parameter, and the conversion to the usual unit."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from limnolens.chemistry.column_mapping import Column
+from limnolens.chemistry.names import Analyte, read_analyte
+from limnolens.chemistry.numbers import EMPTY_WORDS
+from limnolens.chemistry.parameters import PARAMETERS, Parameter
+from limnolens.chemistry.units import BASES, conversion, parse_unit
+from limnolens.errors import InputError
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that the file and the mapping say about a group of values."""
+
+    #: The header, or the name in a long table, as a mapping would give it.
+    name: str
+    label: str
+    given: Column
+    #: From cells of the row; these outrank the mapping, which outranks the label.
+    unit: str = ""
+    basis: str = ""
+    fraction: str = ""
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """With a `refusal`, the values are held back."""
+
+    parameter: str
+    unit: str
+    factor: float = 1
+    offset: float = 0
+    is_unit_assumed: bool = False
+    refusal: str = ""
+
+
+def recognised(description: Description) -> Column:
+    """The mapping entry that says what was understood from the name."""
+    analyte = read_analyte(description.label)
+    found = Column(
+        parameter=analyte.parameter, unit=analyte.unit or None, basis=analyte.basis or None
+    )
+    return found.model_copy(update=description.given.model_dump(exclude_none=True))
+
+
+def settle(description: Description, median: Callable[[], float]) -> Meaning:
+    given, analyte = description.given, read_analyte(description.label, description.fraction)
+    row_unit = "" if EMPTY_WORDS.fullmatch(description.unit) else description.unit
+    unit = row_unit or given.unit or analyte.unit
+    id = _parameter_id(description, analyte, unit)
+    scale = given.factor or 1
+    if id is None:
+        refusal = "" if analyte.name else "the row names no parameter"
+        return Meaning(_own_name(analyte), unit, scale, refusal=refusal)
+    parameter = PARAMETERS[id]
+    row_basis = description.basis.lower().removeprefix("as ").strip()
+    basis = BASES.get(row_basis) or given.basis or analyte.basis or None
+    is_assumed = not unit and id != description.label
+    try:
+        factor, offset = conversion(parameter, unit or parameter.unit, basis)
+        if is_assumed and not _may_assume(parameter, description.label, median() * scale):
+            raise InputError(f"the unit is not stated, and the values need not be {parameter.unit}")
+    except InputError as error:
+        return Meaning(
+            id, parameter.unit, refusal=f"{error}. {_advice(description, parameter, unit, basis)}"
+        )
+    return Meaning(id, parameter.unit, factor * scale, offset, is_assumed and id != "ph")
+
+
+def _own_name(analyte: Analyte) -> str:
+    """An unknown analyte's id, which must not pass for a known one."""
+    return f"{analyte.name}_other" if analyte.name in PARAMETERS else analyte.name
+
+
+def _parameter_id(description: Description, analyte: Analyte, unit: str) -> str | None:
+    id = description.given.parameter
+    if id is None or id == read_analyte(description.label).parameter:
+        id = analyte.parameter  # which also heeds the fraction
+    elif description.fraction:
+        id = read_analyte(id, description.fraction).parameter
+    parsed = parse_unit(unit)
+    is_percent = parsed is not None and parsed.quantity == "percent"
+    return "oxygen_saturation" if id == "dissolved_oxygen" and is_percent else id
+
+
+def _may_assume(parameter: Parameter, label: str, median: float) -> bool:
+    if parameter.telltale_range is None:
+        return False
+    low, high = parameter.telltale_range
+    is_id = "_".join(label.lower().split()) == parameter.id
+    return is_id or not (median < low or median > high)
+
+
+def _advice(description: Description, parameter: Parameter, unit: str, basis: str | None) -> str:
+    parsed = parse_unit(unit or parameter.unit)
+    lacks_basis = parameter.needs_basis and parsed and not (basis or parsed.basis)
+    name = json.dumps(description.name, ensure_ascii=False)
+    if lacks_basis:
+        example, fields = f"as {parameter.basis}", f'basis = "{parameter.basis}"'
+    else:
+        example, fields = f"({parameter.unit})", f'unit = "{parameter.unit}"'
+    return f'State it in the file, such as "{example}", or in a mapping: {name} = {{ {fields} }}'

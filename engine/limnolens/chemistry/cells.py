@@ -1,0 +1,101 @@
+"""A column of text stored as its distinct values, so that each is parsed once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from limnolens.arrays import Integers, Mask
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Row `i` holds `texts[codes[i]]`. The texts are distinct."""
+
+    codes: Integers
+    texts: NDArray[np.object_]
+
+    @classmethod
+    def of(cls, values: Sequence[str] | NDArray[np.object_]) -> Self:
+        codes, texts = pd.factorize(np.asarray(values, dtype=object))
+        return cls(codes.astype(np.int32), texts)
+
+    @classmethod
+    def constant(cls, text: str, length: int) -> Self:
+        return cls(np.zeros(length, np.int32), np.array([text], dtype=object))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Cells"]) -> "Cells":
+        if len(parts) == 1:
+            return parts[0]
+        merged = cls.of(np.concatenate([part.texts for part in parts]))
+        ends = np.cumsum([len(part.texts) for part in parts])
+        recodings = zip(np.split(merged.codes, ends[:-1]), parts, strict=True)
+        return cls(np.concatenate([new[part.codes] for new, part in recodings]), merged.texts)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int | np.integer[Any]) -> str:
+        return str(self.texts[self.codes[row]])
+
+    def map(self, change: Callable[[str], str]) -> "Cells":
+        return self.relabel(list(map(change, self.texts)))
+
+    def relabel(self, texts: list[str]) -> "Cells":
+        if texts == self.texts.tolist():
+            return self
+        merged = Cells.of(texts)
+        return Cells(merged.codes[self.codes], merged.texts)
+
+    def spread(self, per_text: Iterable[Any], dtype: type) -> NDArray[Any]:
+        """One value a row, from one value a distinct text."""
+        return np.fromiter(per_text, dtype, len(self.texts))[self.codes]
+
+    def test(self, condition: Callable[[str], object]) -> Mask:
+        return self.spread(map(bool, map(condition, self.texts)), bool)
+
+    def equals(self, text: str) -> Mask:
+        matches: Mask = self.texts == text
+        return matches[self.codes] if matches.any() else np.zeros(len(self), bool)
+
+    def take(self, rows: Integers | Mask | slice) -> "Cells":
+        """The chosen rows, without the texts that no longer occur."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.texts), bool)
+        used[codes] = True
+        if used.all():
+            return Cells(codes, self.texts)
+        return Cells((np.cumsum(used, dtype=np.int32) - 1)[codes], self.texts[used])
+
+    def replace(self, rows: Mask, other: "Cells") -> "Cells":
+        """These cells, with the other's in the given rows."""
+        if not rows.any():
+            return self
+        both = Cells.concatenate([self, other])
+        return both.take(np.arange(len(self)) + len(self) * rows)
+
+    def otherwise(self, other: "Cells") -> "Cells":
+        return self.replace(self.equals(""), other)
+
+    def array(self) -> NDArray[np.object_]:
+        return self.texts[self.codes]
+
+    def categorical(self) -> "pd.Categorical[str]":
+        categories = pd.Index(self.texts, dtype=object)
+        return pd.Categorical.from_codes(self.codes, categories, validate=False)
+
+
+def combinations(columns: Sequence[Cells]) -> tuple[Integers, list[tuple[str, ...]]]:
+    """The distinct rows of several columns, and which of them each row is."""
+    codes: Integers = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        if len(column.texts) > 1:
+            codes = pd.factorize(codes * len(column.texts) + column.codes)[0]
+    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    examples[codes] = np.arange(len(codes))
+    texts = (column.texts[column.codes[examples]] for column in columns)
+    return codes, list(zip(*texts, strict=True))

@@ -1,0 +1,210 @@
+"""Dates and clock times as people and spreadsheets write them. Day against month is never guessed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Literal
+
+from limnolens.arrays import Mask
+from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.numbers import EMPTY_WORDS
+
+DateOrder = Literal["day-first", "month-first", "year-first"]
+
+# English, Spanish, Portuguese, French, German, Dutch and Italian, without accents.
+_MONTH_NAMES = (
+    "january enero janeiro janvier januar januari gennaio",
+    "february febrero fevereiro fevrier februar februari febbraio",
+    "march marzo marco mars marz maart mrt mrz",
+    "april abril avril aprile",
+    "may mayo maio mai mei maggio",
+    "june junio junho juin juni giugno",
+    "july julio julho juillet juli luglio",
+    "august agosto aout augustus",
+    "september septiembre setembro septembre settembre",
+    "october octubre outubro octobre oktober ottobre",
+    "november noviembre novembro novembre",
+    "december diciembre dezembro decembre dezember dicembre",
+)
+_MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, len(name))
+    if name[:length] != "jui"
+}
+_FILLER = re.compile(
+    r"^(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b|(?<=\d)(st|nd|rd|th|er)\b|\b(de|of|at)\b"
+)
+_CLOCK = re.compile(
+    r"(?P<hour>\d{1,2})(?:[:.h]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?)?"
+    r"\s*(?:(?P<half>[ap])\.?\s?m\.?|h|hrs?|uhr)?\s*"
+    r"(?:(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?|(?P<utc>z|utc|gmt)|[a-z]{2,3}t)?"
+)
+_STAMP = re.compile(
+    r"(.*?\d\.?),?(?:T|\s+(?:at |- )?)(\d\d?(?:[:h]\d\d|\.\d\d$|\s?[aApP][mM]$|\d{4}Z?$).*)"
+)
+_SERIAL_ZERO = datetime(1899, 12, 30)
+_YEARS = range(1850, 2100)
+
+
+@dataclass(frozen=True)
+class Stamps:
+    """ISO dates and clock times, empty where there is none or it could not be read."""
+
+    dates: Cells
+    times: Cells
+    unreadable: Mask
+    ambiguous: Mask
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def month_number(text: str) -> int | None:
+    plain = _plain(text).rstrip(".")
+    return int(plain) if re.fullmatch("0?[1-9]|1[0-2]", plain) else _MONTHS.get(plain)
+
+
+def read_date(text: str) -> dict[DateOrder | None, str]:
+    """Each ISO date that the text can mean, by the order it takes (None if it shows its own).
+
+    >>> read_date("3/4/2024"), read_date("3 avril 2024")
+    ({'day-first': '2024-04-03', 'month-first': '2024-03-04'}, {None: '2024-04-03'})
+    """
+    plain = _FILLER.sub(" ", _plain(text)).strip()
+    words = re.findall(r"[0-9]+|[^\W0-9_年月日]+", plain)
+    if len(words) == 1 and re.fullmatch("[0-9]{8}", words[0]):
+        words = [words[0][:4], words[0][4:6], words[0][6:]]
+    is_plausible = re.fullmatch(r"\w[\w\s/.,-]{0,40}", plain)
+    candidates = _candidates(words, hyphens="-" in plain) if is_plausible else {}
+    return {order: iso for order, parts in candidates.items() if (iso := _iso(*parts))}
+
+
+def _candidates(words: list[str], hyphens: bool) -> dict[DateOrder | None, list[str]]:
+    """Year, month and day under each order that the words allow."""
+    if not 1 <= len(words) <= 3:
+        return {}
+    if len(words[0]) == 4 and words[0].isdigit():
+        return {None: words}
+    if len(words) < 3:
+        return {None: words[::-1]} if len(words[-1]) == 4 else {}
+    first, second, last = words
+    if not first.isdigit():
+        return {None: [last, first, second]}
+    if not second.isdigit():
+        return {None: [last, second, first]}
+    either: dict[DateOrder | None, list[str]] = {
+        "day-first": [last, second, first],
+        "month-first": [last, first, second],
+    }
+    if hyphens and len(first) == len(last) == 2:
+        either["year-first"] = words
+    return either
+
+
+def _iso(year: str, month: str | None = None, day: str | None = None) -> str | None:
+    """A year or a month alone stays that coarse, as ISO 8601 allows."""
+    if not re.fullmatch("[0-9]{2}|[0-9]{4}", year):
+        return None
+    # Two-digit years follow POSIX: 69-99 are the 1900s.
+    full_year = int(year) if len(year) == 4 else (int(year) - 69) % 100 + 1969
+    try:
+        found = date(full_year, month_number(month or "1") or 0, int(day or "1"))
+    except (ValueError, OverflowError):
+        return None
+    return found.isoformat()[: 10 if day else 7 if month else 4] if full_year in _YEARS else None
+
+
+def read_time(text: str) -> str | None:
+    """The ISO clock time, with its offset if one is written.
+
+    >>> read_time("2:30 pm"), read_time("0.4375"), read_time("09:00+0530")
+    ('14:30:00', '10:30:00', '09:00:00+05:30')
+    """
+    plain = _plain(text).strip()
+    if re.fullmatch(r"0[.,][0-9]+", plain):  # a spreadsheet's fraction of a day
+        return _split_serial(plain, _SERIAL_ZERO, 86_400)[1]
+    match = _CLOCK.fullmatch(plain)
+    if not match or not (match["minute"] or match["half"]):
+        return None
+    hour = int(match["hour"])
+    if match["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (match["half"] == "p")
+    try:
+        clock = time(hour, int(match["minute"] or 0), int(match["second"] or 0))
+    except ValueError:
+        return None
+    offset = "+00:00" if match["utc"] else ""
+    if match["sign"]:
+        offset = f"{match['sign']}{int(match['hours']):02}:{match['minutes'] or '00'}"
+    return clock.isoformat() + offset
+
+
+def _split_serial(number: str, zero: datetime, unit_s: float) -> tuple[str, str]:
+    moment = zero + timedelta(seconds=round(float(number.replace(",", ".")) * unit_s))
+    return moment.date().isoformat(), moment.time().isoformat()
+
+
+def split_stamp(text: str) -> tuple[str, str]:
+    """The date's text and the clock time's."""
+    if text[13:14] == ":" and text[10] in "T " and text[:4].isdigit():
+        return text[:10], text[11:]
+    if re.fullmatch(r"[2-7][0-9]{4}([.,][0-9]+)?", text):  # a spreadsheet's days since 1900
+        day, clock = _split_serial(text, _SERIAL_ZERO, 86_400)
+        return day, "" if clock == "00:00:00" else clock
+    if re.fullmatch(r"1[0-8][0-9]{8}([0-9]{3})?", text):  # Unix seconds or milliseconds
+        day, clock = _split_serial(text[:10], datetime(1970, 1, 1), 1)
+        return day, f"{clock}Z"
+    match = _STAMP.fullmatch(text) if len(text) < 60 else None
+    return (match[1], match[2]) if match else (text, "")
+
+
+def is_date(text: str) -> bool:
+    """Whether this is a whole date, written so that it is no plain number."""
+    days = read_date(split_stamp(text)[0]).values()
+    return any(len(day) == 10 for day in days) and not re.fullmatch(r"\d+([.,]\d+)?", text)
+
+
+def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = None) -> Stamps:
+    """A column of dates. Other cells, or a column that names each month, may settle the order."""
+    halves = [split_stamp(text) for text in cells.texts]
+    days = cells.relabel([day for day, _ in halves])
+    clocks = cells.relabel([clock for _, clock in halves])
+    meanings = [read_date(text) for text in days.texts]
+    orders = {order} if order else _orders_that_fit(meanings)
+    if len(orders) > 1 and months is not None:
+        orders = {each for each in orders if _agrees(days, meanings, each, months)} or orders
+    options = [_options(meaning, orders, strict=order is not None) for meaning in meanings]
+    counts = days.spread(map(len, options), int)
+    dates = days.relabel([each.pop() if len(each) == 1 else "" for each in options])
+    times = clocks.map(lambda text: read_time(text) or "")
+    return Stamps(dates, times, (counts == 0) & ~days.test(EMPTY_WORDS.fullmatch), counts > 1)
+
+
+def _orders_that_fit(meanings: Iterable[dict[DateOrder | None, str]]) -> set[DateOrder | None]:
+    orders: set[DateOrder | None] = {"day-first", "month-first", "year-first"}
+    for meaning in meanings:
+        if meaning and None not in meaning:
+            orders &= meaning.keys()
+    return orders
+
+
+def _agrees(
+    days: Cells, meanings: list[dict[DateOrder | None, str]], order: DateOrder | None, months: Cells
+) -> bool:
+    read = days.spread((int(meaning.get(order, "")[5:7] or 0) for meaning in meanings), int)
+    named = months.spread((month_number(text) or 0 for text in months.texts), int)
+    return bool(((read == named) | (read == 0) | (named == 0)).all())
+
+
+def _options(
+    meaning: dict[DateOrder | None, str], orders: set[DateOrder | None], strict: bool
+) -> set[str]:
+    """A column that mixes orders settles nothing, so each cell stands alone."""
+    fitting = {iso for order, iso in meaning.items() if order is None or order in orders}
+    return fitting if fitting or strict else set(meaning.values())

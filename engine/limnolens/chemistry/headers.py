@@ -1,0 +1,120 @@
+"""Finds the header among a grid's first rows, and joins it with the rows that extend it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from limnolens.chemistry.dates import is_date
+from limnolens.chemistry.names import key, read_analyte, role_of
+from limnolens.chemistry.numbers import EMPTY_WORDS, Kind, is_number, read_number
+from limnolens.chemistry.units import parse_unit
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    """Rows `start` up to `end`, as one distinct name and one fuller label a column."""
+
+    start: int
+    end: int
+    names: list[str]
+    labels: list[str]
+
+
+def filled(row: Row) -> Row:
+    return [cell for cell in row if cell]
+
+
+def is_datum(cell: str) -> bool:
+    return is_number(cell) or is_date(cell)
+
+
+def _known_names(row: Row) -> int:
+    cells = {cell for cell in row if not EMPTY_WORDS.fullmatch(cell) and not _is_unit(cell)}
+    return sum(bool(role_of(cell) or read_analyte(cell).parameter) for cell in cells)
+
+
+def header_row(rows: list[Row]) -> int:
+    """The row of words above the data with most known names, and then with most cells."""
+    width = max(len(filled(row)) for row in rows)
+    best, best_score = None, (0, 0)
+    for index, row in enumerate(rows):
+        cells = filled(row)
+        data = sum(map(is_datum, cells))
+        if data and min(len(cells), best_score[1]) > 0.7 * width:
+            break
+        score = (_known_names(row), len(cells))
+        is_wide = len(cells) >= max(min(2, width), width / 3)
+        if is_wide and data <= len(cells) / 4 and score > best_score:
+            best, best_score = index, score
+    first_wide = next(index for index, row in enumerate(rows) if len(filled(row)) > width / 2)
+    # Headers that are numbers (years, wavelengths) lose to no row of mere words far below.
+    return first_wide if best is None or (best > first_wide + 5 and not best_score[0]) else best
+
+
+def _is_unit(cell: str) -> bool:
+    return key(cell) != "ph" and parse_unit(cell) is not None
+
+
+def _extends(row: Row, header: Row) -> bool:
+    """Whether the row below a header holds its units, or the second half of its names."""
+    if any(is_datum(cell) or read_number(cell).kind == Kind.BELOW for cell in row):
+        return False
+    pairs = list(zip(header, row, strict=True))
+    if any(role_of(top) == "unit" and low for top, low in pairs):
+        return False
+    return _known_names(row) > 1 or any(
+        (_is_unit(low) and len(low) > 1) or (low == "m" and top) or _completes(top, low)
+        for top, low in pairs
+    )
+
+
+def _completes(top: str, low: str) -> bool:
+    if not key(low) or EMPTY_WORDS.fullmatch(low):
+        return False
+    joined, alone = read_analyte(f"{top} {low}"), read_analyte(top)
+    return bool(top and joined.parameter) and (
+        joined.parameter != alone.parameter or joined.basis != alone.basis
+    )
+
+
+def read_header(rows: list[Row], main: int, is_adjacent_above: bool) -> Header:
+    has_above = is_adjacent_above and len(filled(rows[main - 1])) > 1
+    has_above = has_above and not any(map(is_datum, rows[main - 1]))
+    has_below = main + 2 < len(rows) and _extends(rows[main + 1], rows[main])
+    blank = [""] * len(rows[main])
+    above, below = rows[main - 1] if has_above else blank, rows[main + 1] if has_below else blank
+    pairs = [_name_and_label(*cells) for cells in zip(above, rows[main], below, strict=True)]
+    names = _distinct([name for name, _ in pairs])
+    return Header(main - has_above, main + 1 + has_below, names, [label for _, label in pairs])
+
+
+def _name_and_label(above: str, main: str, below: str) -> tuple[str, str]:
+    above, main, below = (" ".join(cell.split()) for cell in (above, main, below))
+    if above and (not main or _is_unit(main) or not key(main)):
+        above, main, below = "", above, main
+    if not main:
+        main, below = below, ""
+    if below == main or EMPTY_WORDS.fullmatch(below.strip("()[]")):
+        below = ""
+    if _is_unit(above) and not below:
+        above, below = "", above
+    below = re.sub(r"^[(\[](.*)[)\]]$", r"\1", below)
+    label = f"{main} ({below})" if below else main
+    fuller = f"{above} {label}".strip()
+    is_name = role_of(main) in (None, "value", "depth")
+    return main, fuller if above != main and is_name and read_analyte(fuller).parameter else label
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for place, name in enumerate(names, 1):
+        chosen = name = name or f"column {place}"
+        while seen[chosen]:
+            chosen = f"{name}.{seen[name]}"
+            seen[name] += 1
+        seen[chosen] += 1
+        distinct.append(chosen)
+    return distinct

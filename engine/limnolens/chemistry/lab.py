@@ -1,0 +1,233 @@
+"""Lab files in, one row per result out, with everything that was left out and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Integers
+from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.column_mapping import Column, ColumnMapping
+from limnolens.chemistry.columns import Columns, identify_columns, loosely
+from limnolens.chemistry.dates import is_date
+from limnolens.chemistry.layout import read_sheets
+from limnolens.chemistry.measurements import Measurements, read_measurements
+from limnolens.chemistry.numbers import QUALIFIERS, Kind, is_number
+from limnolens.chemistry.problems import Problem
+from limnolens.chemistry.sampling import read_sampling
+from limnolens.chemistry.sheets import Sheet
+
+RESULT_COLUMNS = (
+    "site", "bottle", "date", "time", "depth_m", "sample_type",
+    "parameter", "value", "unit", "qualifier", "raw",
+)  # fmt: skip
+_OPTIONAL_COLUMNS = ("latitude", "longitude", "limit_minimum", "limit_maximum")
+_NUMBER_COLUMNS = ("depth_m", "value", *_OPTIONAL_COLUMNS)
+_ORDINARY_PH = (4, 10)
+
+
+@dataclass(frozen=True)
+class LabImport:
+    """`results` has `RESULT_COLUMNS`, then any positions and limits that the files give.
+
+    Its text columns are categorical, and empty where unknown. `mapping` is what was understood.
+    """
+
+    results: pd.DataFrame
+    problems: list[Problem]
+    notes: list[str]
+    mapping: ColumnMapping
+
+
+@dataclass
+class _Part:
+    """One sheet's share of an import."""
+
+    results: dict[str, Any] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    columns: dict[str, Column] = field(default_factory=dict)
+    names: dict[str, Column] = field(default_factory=dict)
+
+
+def read_lab(paths: Sequence[Path], mapping: ColumnMapping | None = None) -> LabImport:
+    """Raises InputError if a file is no table. What is wrong within one is in `problems`."""
+    mapping = mapping or ColumnMapping()
+    sheets = [
+        sheet for path in paths for sheet in _named(read_sheets(Path(path), mapping.encoding))
+    ]
+    return import_sheets(sheets, mapping)
+
+
+def import_sheets(sheets: Sequence[Sheet], mapping: ColumnMapping) -> LabImport:
+    parts = [_read_sheet(_with_site(identify_columns(sheet, mapping))) for sheet in sheets]
+    understood = {
+        "columns": _merged([part.columns for part in parts]),
+        "names": _merged([part.names for part in parts]),
+    }
+    notes = [note for part in parts for note in part.notes]
+    seen = {loosely(name) for entries in understood.values() for name in entries}
+    if unused := [name for name in (*mapping.columns, *mapping.names) if loosely(name) not in seen]:
+        notes.append(f"the mapping names what no file has: {', '.join(map(repr, unused))}")
+    return LabImport(
+        _frame([part.results for part in parts if part.results]),
+        [problem for part in parts for problem in part.problems],
+        notes,
+        mapping.model_copy(update=understood),
+    )
+
+
+def _merged(entries: list[dict[str, Column]]) -> dict[str, Column]:
+    """A header that sheets use differently gets an empty entry, and so is recognised afresh."""
+    merged: dict[str, Column] = {}
+    for each in entries:
+        merged |= {
+            name: entry if merged.get(name, entry) == entry else Column()
+            for name, entry in each.items()
+        }
+    return merged
+
+
+def _named(sheets: list[Sheet]) -> list[Sheet]:
+    """A workbook with a sheet for each site or each day says which only on the tabs."""
+    if len({sheet.name for sheet in sheets}) < 2:
+        return sheets
+    named = []
+    for sheet in sheets:
+        columns = identify_columns(sheet, ColumnMapping())
+        role = "date" if is_date(sheet.name) else "site"
+        if not columns.header(role) and not (role == "site" and _first_names(columns)):
+            tab = {role: Cells.constant(sheet.name, len(sheet))}
+            sheet = replace(sheet, columns=sheet.columns | tab)
+        named.append(sheet)
+    return named
+
+
+def _first_names(columns: Columns) -> str | None:
+    """The header of the bottles, or of a first column that holds names of some kind."""
+    header, cells = next(iter(columns.sheet.columns.items()))
+    is_names = not any(is_number(text) or is_date(text) for text in cells.texts[:100])
+    is_free = columns.entries[header].role == "ignore" and header not in columns.mapping.columns
+    return columns.header("bottle") or (header if is_free and is_names else None)
+
+
+def _with_site(columns: Columns) -> Columns:
+    header = None if columns.header("site") or columns.header("bottle") else _first_names(columns)
+    if header is None:
+        return columns
+    return replace(columns, entries=columns.entries | {header: Column(role="site")})
+
+
+def _read_sheet(columns: Columns) -> _Part:
+    sheet = columns.sheet
+    part = _Part({}, list(sheet.problems), list(sheet.notes), dict(columns.entries))
+    measured = {header: read_measurements(columns, header) for header in columns.result_headers}
+    if not columns.is_long:
+        # A column such as "Colour" that holds only words is no column of results.
+        words = [h for h, each in measured.items() if _is_words(each, columns.entries[h])]
+        part.columns |= dict.fromkeys(words, Column(role="ignore"))
+        measured = {header: each for header, each in measured.items() if header not in words}
+    if not measured:
+        shown = ", ".join(map(repr, list(sheet.columns)[:8]))
+        message = f"no parameter was recognised among {shown}; name them in a mapping"
+        part.problems.append(Problem(sheet.source, None, "", message))
+        return part
+    for each in measured.values():
+        part.problems += each.problems
+        (part.names if columns.is_long else part.columns).update(each.recognised)
+    part.problems += _hold_back_swaps(sheet, measured)
+    part.notes += _notes(columns, part.columns, measured)
+    part.results = _results(columns, measured, part.problems)
+    return part
+
+
+def _is_words(measured: Measurements, entry: Column) -> bool:
+    is_colour = "true_colour" in measured.parameters.texts and entry.parameter is None
+    return is_colour and bool((measured.kinds >= Kind.EMPTY).all())
+
+
+def _hold_back_swaps(sheet: Sheet, measured: dict[str, Measurements]) -> list[Problem]:
+    """Beside a pH of 352, a conductivity of 7.2 is possible but just as wrong."""
+    problems = []
+    for left, right in pairwise(measured):
+        for ph, header in ((measured[left], right), (measured[right], left)):
+            other = measured[header]
+            if ph.parameters.texts.tolist() != ["ph"] or np.isnan(ph.impossible).all():
+                continue
+            looks_like_ph = (other.values >= _ORDINARY_PH[0]) & (other.values <= _ORDINARY_PH[1])
+            usual = other.values[other.keep & np.isnan(ph.impossible) & ~np.isnan(other.values)]
+            if len(usual) and np.median(usual) < 2 * _ORDINARY_PH[1]:
+                continue  # such values are ordinary here
+            swapped = other.keep & looks_like_ph & (ph.impossible > 0)
+            other.keep[swapped] = False
+            problems += sheet.problems_at(swapped, header, "held back: it seems swapped with pH")
+    return problems
+
+
+def _notes(
+    columns: Columns, entries: dict[str, Column], measured: dict[str, Measurements]
+) -> list[str]:
+    sheet = columns.sheet
+    ignored = [
+        h for h in sheet.columns if entries[h].role == "ignore" and sheet.columns[h].texts.any()
+    ]
+    empty = sum(int((each.kinds == Kind.EMPTY).sum()) for each in measured.values())
+    lists = {
+        "no unit is stated, so the usual one was taken for": [
+            name for each in measured.values() for name in each.assumed_units
+        ],
+        "kept under their own names and units, as they are not known parameters:": [
+            name
+            for each in measured.values()
+            for name, entry in each.recognised.items()
+            if not entry.parameter and not entry.role
+        ],
+        "columns not imported:": ignored
+        if not columns.is_long
+        else ignored[:8] + ["..."] * (len(ignored) > 8),
+        "cells that are empty or say that there is no value:": [f"{empty:,}"] if empty else [],
+    }
+    return [f"{sheet.source}: {text} {', '.join(items)}" for text, items in lists.items() if items]
+
+
+def _results(
+    columns: Columns, measured: dict[str, Measurements], problems: list[Problem]
+) -> dict[str, Any]:
+    """Row by row, and within a row from left to right."""
+    sampling = read_sampling(columns)
+    problems += sampling.problems
+    series = list(measured.values())
+    keep = np.column_stack([each.keep & sampling.usable for each in series])
+    rows, places = np.nonzero(keep)
+    picks: Integers = places * len(keep) + rows
+
+    def texts(parts: list[Cells]) -> Cells:
+        return Cells.concatenate(parts).take(picks)
+
+    kinds = np.concatenate([each.kinds.astype(np.int8) for each in series])[picks]
+    return {
+        **{name: cells.take(rows) for name, cells in sampling.texts.items()},
+        **{name: values[rows] for name, values in (sampling.numbers | series[0].limits).items()},
+        "parameter": texts([each.parameters for each in series]),
+        "value": np.concatenate([each.values for each in series])[picks],
+        "unit": texts([each.units for each in series]),
+        "qualifier": Cells(kinds, QUALIFIERS),
+        "raw": texts([columns.sheet.columns[header] for header in measured]),
+    }
+
+
+def _frame(parts: list[dict[str, Any]]) -> pd.DataFrame:
+    optional = [name for name in _OPTIONAL_COLUMNS if any(name in part for part in parts)]
+    if not parts:
+        return pd.DataFrame({name: [] for name in RESULT_COLUMNS})
+    data = {
+        name: np.concatenate([part.get(name, np.nan * part["value"]) for part in parts])
+        if name in _NUMBER_COLUMNS
+        else Cells.concatenate([part[name] for part in parts]).categorical()
+        for name in (*RESULT_COLUMNS, *optional)
+    }
+    return pd.DataFrame(data, copy=False)

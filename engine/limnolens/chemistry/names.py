@@ -1,0 +1,194 @@
+"""Recognises headers: the role of a column, or the analyte, unit and basis that it names."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from limnolens.chemistry.parameters import PARAMETERS, TRACE_ELEMENTS
+from limnolens.chemistry.settings_files import DATA
+from limnolens.chemistry.units import BASES, parse_unit
+
+
+@dataclass(frozen=True)
+class Analyte:
+    """What a name says. `parameter` is None for an analyte outside `PARAMETERS`."""
+
+    parameter: str | None
+    name: str
+    unit: str = ""
+    basis: str = ""
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words, without accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def key(text: str) -> str:
+    return "".join(words(text))
+
+
+def _keys(parts: list[str]) -> tuple[str, str]:
+    return "".join(parts), " ".join(sorted(parts))
+
+
+_NAMES = tomllib.loads((DATA / "names.toml").read_text("utf-8"))
+_FILLER = set(words(_NAMES["filler"]))
+
+
+def _vocabulary() -> dict[str, tuple[str | None, str]]:
+    """Parameter and basis by each key of each name."""
+    entries: list[tuple[str, str | None, str]] = [(_NAMES["unclear"], None, "")]
+    for id, parameter in PARAMETERS.items():
+        entries.append((re.sub("_[np]$", "", id), id, ""))
+        if id in TRACE_ELEMENTS or parameter.basis not in (None, "N", "P", "C", "O2", "CaCO3"):
+            entries.append((parameter.basis or "", id, ""))
+    entries += [(names, id, "") for id, names in _NAMES["parameters"].items()]
+    entries += [
+        (names, id, PARAMETERS[id].basis or "") for id, names in _NAMES["with_basis"].items()
+    ]
+    return {
+        each: (id, basis)
+        for names, id, basis in entries
+        for name in names.split(",")
+        for each in _keys(words(name))
+    }
+
+
+_VOCABULARY = _vocabulary()
+_ROLES = {
+    key(name): (role, rank)
+    for role, names in _NAMES["roles"].items()
+    for rank, name in enumerate(names.split(","))
+}
+_LAST_RANK = 1000
+_NOT_SAMPLING = re.compile("anal|rec[ei]|report|end|change|updat|creat|modif|prep|print|extract")
+_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_AS_BASIS = re.compile(
+    rf"(?<=[\W_])(?:as|als|como|en)[\s_]+(?:[a-z0-9]+-)?({'|'.join(BASES)})(?![a-z0-9])[+-]?",
+    re.IGNORECASE,
+)
+_CONDITIONS = re.compile(
+    r"(?<![\d.])(25|105|180)\s*((°|deg)?\s*c\b|(?=\W*$))"
+    r"|\b(epa|apha|iso|sm|astm|din en)[ -]?\d[\w.-]*",
+    re.IGNORECASE,
+)
+_BASIS_WORDS = {"n": "N", "nitrogen": "N", "nitrogeno": "N", "p": "P", "phosphorus": "P"}
+_BASIS_WORDS |= {"caco3": "CaCO3"}
+_WHOLE = {"total", "tot", "t", "unfiltered"}
+_FILTERED = {"dissolved", "diss", "filtered", "soluble"}
+_LONGEST_NAME = 200
+
+
+@lru_cache(maxsize=4096)
+def read_role(header: str) -> tuple[str, int] | None:
+    """The role that a header names, and its rank among that role's names."""
+    bare = _BRACKET.sub(" ", header[:_LONGEST_NAME])
+    if found := _ROLES.get(key(bare)):
+        return found
+    name, unit = split_unit(header)
+    if unit and (found := _ROLES.get(key(name))) and found[0] in ("depth", "value"):
+        return found
+    parts = set(words(bare))
+    if parts & {"date", "fecha", "datum"} and not _NOT_SAMPLING.search(key(bare)):
+        return "date", _LAST_RANK
+    for role, short in (("latitude", {"lat"}), ("longitude", {"lon", "long", "lng"})):
+        if parts & {role, *short} and len(parts) == 2:
+            return role, _LAST_RANK
+    return None
+
+
+def role_of(header: str) -> str | None:
+    found = read_role(header)
+    return found[0] if found else None
+
+
+def split_unit(label: str) -> tuple[str, str]:
+    """The name and the unit, which is in brackets or at the end."""
+    for bracket in reversed(list(_BRACKET.finditer(label))):
+        if parse_unit(bracket[1].strip(" ,")) and label[: bracket.start()].strip():
+            return f"{label[: bracket.start()]} {label[bracket.end() :]}", bracket[1].strip(" ,")
+    for gap in re.finditer(r"(?<=\S)[\s_,;:/.-]+|(?<=\w)(?=[%°(])", label[:_LONGEST_NAME]):
+        if parse_unit(label[gap.end() :]):
+            return label[: gap.start()], label[gap.end() :].strip()
+    return label, ""
+
+
+@lru_cache(maxsize=4096)
+def read_analyte(label: str, fraction: str = "") -> Analyte:
+    """What a header, or a name in a long table, says was measured.
+
+    >>> read_analyte("NO3-N (µg/l)")
+    Analyte(parameter='nitrate_n', name='no3_n', unit='μg/l', basis='N')
+    """
+    text = unicodedata.normalize("NFKC", label[:_LONGEST_NAME].replace("º", "°"))
+    stated = _AS_BASIS.search(text)
+    text = _CONDITIONS.sub(" ", _AS_BASIS.sub(" ", text))
+    fraction = re.sub("(?i)^filtered.*", "dissolved", fraction)
+    whole = _identify(text, "", fraction)
+    name, unit = split_unit(text)
+    if whole.parameter is None and unit:
+        whole = _identify(name, unit, fraction)
+    if whole.parameter is None and not unit and (last := list(_BRACKET.finditer(text))):
+        # What stands where a unit would must not be overlooked just because it is unknown.
+        known = _identify(_BRACKET.sub(" ", text), last[-1][1].strip(), fraction)
+        whole = known if known.parameter else whole
+    return replace(whole, basis=BASES[stated[1].lower()]) if stated else whole
+
+
+def _identify(name: str, unit: str, fraction: str) -> Analyte:
+    parts, extra = words(name), words(fraction)
+    found = _look_up(parts + extra, has_unit=bool(unit))
+    if found is None and _BRACKET.search(name):  # Dissolved oxygen (DO)
+        found = _without_aside(name, extra, has_unit=bool(unit))
+    parameter, basis = found or (None, "")
+    if parameter == "dissolved_oxygen" and "%" in name:
+        parameter, unit = "oxygen_saturation", unit or "%"
+    own_name = "_".join(parts + [word for word in extra if word not in _WHOLE])
+    return Analyte(parameter, own_name, unit, basis)
+
+
+def _without_aside(name: str, extra: list[str], has_unit: bool) -> tuple[str | None, str] | None:
+    outer = _look_up(words(_BRACKET.sub(" ", name)) + extra, has_unit)
+    asides = [_look_up(words(aside), has_unit) for aside in _BRACKET.findall(name) if key(aside)]
+    if outer is None or "%" in name or any(not each or each[0] != outer[0] for each in asides):
+        return None
+    return outer[0], max(each[1] for each in (outer, *asides) if each)
+
+
+def _look_up(parts: list[str], has_unit: bool) -> tuple[str | None, str] | None:
+    """Tries the words as they stand, then without those that change nothing."""
+    filler = _FILLER | ({"mean", "average"} if has_unit else set())
+    for dropped in (set(), filler, filler | _WHOLE, filler | _WHOLE | _FILTERED):
+        found = _with_basis([word for word in parts if word not in dropped])
+        if found and dropped & _FILTERED and _filtering_matters(found[0] or ""):
+            return None
+        if found:
+            return found
+    return None
+
+
+def _filtering_matters(id: str) -> bool:
+    whole_sample = ("total_", "kjeldahl", "organic", "suspended", "particulate", "bod", "cod")
+    return id in TRACE_ELEMENTS or id.startswith(whole_sample)
+
+
+def _with_basis(parts: list[str]) -> tuple[str | None, str] | None:
+    if found := _exactly(parts):
+        return found
+    for word, basis in _BASIS_WORDS.items():
+        shorter = [part for part in parts if part != word]
+        if len(parts) == len(shorter) > 0:
+            shorter[-1] = shorter[-1].removesuffix(word)  # NH3N
+        id = (_exactly(shorter) or (None, ""))[0]
+        if id and basis in (PARAMETERS[id].basis, *PARAMETERS[id].other_bases):
+            return id, basis
+    return None
+
+
+def _exactly(parts: list[str]) -> tuple[str | None, str] | None:
+    in_order, any_order = _keys(parts)
+    return _VOCABULARY.get(in_order) or _VOCABULARY.get(any_order)

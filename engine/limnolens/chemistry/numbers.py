@@ -1,0 +1,177 @@
+"""Numbers as labs write them: either decimal mark, grouped digits, bounds and non-detects."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from limnolens.arrays import Floats, Integers
+from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.units import parse_unit
+
+
+class Kind(IntEnum):
+    EXACT = 0
+    BELOW = 1
+    ABOVE = 2
+    EMPTY = 3
+    UNREADABLE = 4
+    AMBIGUOUS = 5
+
+
+QUALIFIERS = np.array(["", "<", ">"], dtype=object)
+
+
+class Reading(NamedTuple):
+    """One cell. A non-detect without a limit is `BELOW` with a value of NaN."""
+
+    kind: Kind
+    value: float = math.nan
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A column, row by row."""
+
+    kinds: Integers
+    values: Floats
+    units: Cells
+
+
+EMPTY_WORDS = re.compile(
+    r"[-_.*/?–—]*|n[./]?[amrst]\.?|nan|null|none|#n/a|missing|no (data|sample|result)"
+    r"|not (sampled|measured|analy[sz]ed|tested|available|reported|applicable|determined)",
+    re.IGNORECASE,
+)
+NOT_DETECTED = (
+    r"n\.?\s?d\.?|n/d|b\.?d\.?l\.?|b[lq][dql]|bloq|blod|nil|absent|n\.?n\.?|未检出"
+    r"|no[nt]?[- ]?detect\w*|none detected|undetect\w+"
+    r"|(?:<|below|less than)\s*(?:the )?(?:l\.?o\.?[dqr]\.?|[mp]?[dqr]l|l[dqc]|bg"
+    r"|(?:detect\w+|quanti\w+|report\w+)(?: limit| level)?|limit of \w+)"
+)
+_NOT_DETECTED = re.compile(rf"(?<![a-z])(?:{NOT_DETECTED})(?![a-z])|(?<=[\d ])uj?$")
+_TOO_MANY = re.compile(r"tntc|too numerous to count|>\s*(range|max)|over ?range")
+_CELL = re.compile(
+    r"(?:(?P<below><=?|≤|less than|below|lt)|(?P<above>>=?|≥|(?:greater|more) than|above|gt)"
+    r"|[=~≈]|ca\.?|approx\.?|e )?\s*"
+    r"(?P<sign>[+-]?)(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)"
+    r"(?:\s*(?:e|[x×*·]\s*10\s*\^)(?P<exponent>[+-]?\d{1,3}))?"
+    r"(?:\s*(?:±|\+/-)\s*[\d.,]+(?:\s*%)?)?\s*(?P<rest>.*?)\s*(?:\*+|(?<![a-z°/])j)?",
+    re.ASCII,
+)
+_EITHER = r"[1-9]\d{0,2}[.,]\d{3}"
+#: 1.234 and 1,234: a little over one, or over a thousand.
+TWO_WAY = re.compile(rf"[+-]?{_EITHER}")
+_GROUPED = {
+    mark: re.compile(rf"[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}") for mark in ".,"
+}
+_OTHER_MARK = {".": ",", ",": "."}
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]+)?")
+_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LONGEST_CELL = 80
+
+
+def read_number(text: str, decimal: str | None = None) -> Reading:
+    """One cell. `decimal` is the mark to assume where the digits alone do not show it.
+
+    >>> read_number("< 0,168")[:2], read_number("1.8(BDL)")[:2]
+    ((<Kind.BELOW: 1>, 0.168), (<Kind.BELOW: 1>, 1.8))
+    >>> read_number("1,234").kind, read_number("1,234", decimal=".").value
+    (<Kind.AMBIGUOUS: 5>, 1234.0)
+    """
+    if len(text) > _LONGEST_CELL:
+        return Reading(Kind.UNREADABLE)
+    text = _plain_text(text)
+    if EMPTY_WORDS.fullmatch(text):
+        return Reading(Kind.EMPTY)
+    if _TOO_MANY.fullmatch(text):
+        return Reading(Kind.ABOVE)
+    if (limit := _NOT_DETECTED.sub("", text)) == text:
+        return _read_value(text, decimal)
+    limit = re.sub(r"[()\[\]:]", " ", limit).strip()
+    if limit in ("", "<"):
+        return Reading(Kind.BELOW)
+    reading = _read_value(limit, decimal)
+    return reading._replace(kind=Kind.BELOW) if reading.kind == Kind.EXACT else reading
+
+
+def _plain_text(text: str) -> str:
+    raised = _RAISED.sub(r"^\g<0>", text.replace("º", "°"))
+    return unicodedata.normalize("NFKC", raised).replace("−", "-").lower().strip()
+
+
+def _read_value(text: str, decimal: str | None) -> Reading:
+    match = _CELL.fullmatch(text)
+    if not match or (match["rest"] and not _is_unit(match["rest"])):
+        return Reading(Kind.UNREADABLE)
+    digits = match["digits"]
+    mark = _own_mark(digits) or ("." if match["exponent"] and "." in digits else decimal)
+    if mark is None and TWO_WAY.fullmatch(digits):
+        return Reading(Kind.AMBIGUOUS)
+    value = _to_float(digits, mark or ".", match["sign"], match["exponent"] or "0")
+    kind = Kind.BELOW if match["below"] else Kind.ABOVE if match["above"] else Kind.EXACT
+    return Reading(kind, value, match["rest"]) if math.isfinite(value) else Reading(Kind.UNREADABLE)
+
+
+def _is_unit(text: str) -> bool:
+    return not text[0].isdigit() and parse_unit(text) is not None
+
+
+def _own_mark(digits: str) -> str | None:
+    """The decimal mark that these digits prove, if they prove one."""
+    marks = [character for character in digits if character in ".,"]
+    if not marks or TWO_WAY.fullmatch(digits):
+        return None
+    return _OTHER_MARK[marks[0]] if len(marks) > 1 and len(set(marks)) == 1 else marks[-1]
+
+
+def _to_float(digits: str, decimal: str, sign: str, exponent: str) -> float:
+    whole, _, fraction = re.sub("[ '’]", "", digits).partition(decimal)
+    grouping = _OTHER_MARK[decimal]
+    if _GROUPED[grouping].fullmatch(whole):
+        whole = whole.replace(grouping, "")
+    if not (whole + fraction).isdigit():
+        return math.nan
+    return float(f"{sign}{whole}.{fraction}e{exponent}")
+
+
+def is_number(text: str) -> bool:
+    reading = read_number(text, ".")
+    return not math.isnan(reading.value)
+
+
+def proven_decimal(texts: Iterable[str]) -> str | None:
+    """The decimal mark that some of these cells prove and none contradicts."""
+    matches = (_CELL.fullmatch(_plain_text(text)) for text in texts if is_number(text))
+    marks = {_own_mark(match["digits"]) for match in matches if match} - {None}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def read_numbers(cells: Cells, find_decimal: Callable[[], str | None]) -> Readings:
+    """A column. `find_decimal` is asked only if a cell could be read two ways."""
+    texts = cells.texts.tolist()
+    kinds, values = np.zeros(len(texts), np.int8), np.full(len(texts), np.nan)
+    units = [""] * len(texts)
+    is_plain = np.fromiter(map(bool, map(_PLAIN.fullmatch, texts)), bool, len(texts))
+    values[is_plain] = [float(text.replace(",", ".")) for text in cells.texts[is_plain]]
+    has_three_decimals = np.array([text[-4:-3] in (".", ",") for text in texts], bool)
+    two_way = [
+        i for i in np.flatnonzero(is_plain & has_three_decimals) if TWO_WAY.fullmatch(texts[i])
+    ]
+    others = np.flatnonzero(~is_plain).tolist()
+    needs_mark = two_way or any(re.search(_EITHER, texts[i]) for i in others)
+    decimal = find_decimal() if needs_mark else None
+    for i in others + [i for i in two_way if texts[i][-4] != decimal]:
+        kinds[i], values[i], units[i] = read_number(texts[i], decimal)
+    return Readings(kinds[cells.codes], values[cells.codes], cells.relabel(units))
+
+
+def substitute(values: Floats, kinds: Integers) -> Floats:
+    """Numbers for statistics: half the limit for a non-detect, the usual convention."""
+    return np.where(kinds == Kind.BELOW, values / 2, values)

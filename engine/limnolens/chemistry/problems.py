@@ -1,0 +1,40 @@
+"""What could not be read, by file, row and column."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_EXAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`row` is as a spreadsheet numbers it, or None when a whole column is meant."""
+
+    file: str
+    row: int | None
+    column: str
+    message: str
+    cell: str = ""
+
+    def __str__(self) -> str:
+        return summarise([self])[0]
+
+
+def summarise(problems: Iterable[Problem]) -> list[str]:
+    """One line for each column and cause, with its first rows."""
+    groups: dict[tuple[str, str, str], list[Problem]] = defaultdict(list)
+    for problem in problems:
+        groups[problem.file, problem.column, problem.message].append(problem)
+    return [_line(*place, group) for place, group in groups.items()]
+
+
+def _line(file: str, column: str, message: str, group: list[Problem]) -> str:
+    rows = [
+        f"row {each.row}" + (f" ({each.cell[:40]!r})" if each.cell else "")
+        for each in group[:_EXAMPLES]
+        if each.row is not None
+    ]
+    more = f" and {len(group) - _EXAMPLES:,} more" if len(group) > _EXAMPLES else ""
+    place = ", ".join([file, *([f"column {column!r}"] if column else []), *rows])
+    return f"{place}{more}: {message}"

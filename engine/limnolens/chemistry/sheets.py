@@ -1,0 +1,62 @@
+"""A grid whose header has been found: named columns, and where each cell came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from limnolens.arrays import Integers, Mask
+from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.numbers import Readings, proven_decimal, read_numbers
+from limnolens.chemistry.problems import Problem
+
+_EVIDENCE_CELLS = 2000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    columns: dict[str, Cells]
+    row_numbers: Integers
+    #: A header together with what the rows around it add, such as its unit.
+    labels: dict[str, str] = field(default_factory=dict)
+    #: The cells of a row of detection limits, by header.
+    detection_limits: dict[str, str] = field(default_factory=dict)
+    #: In a sheet that was written sideways, the row of each header.
+    header_rows: dict[str, int] = field(default_factory=dict)
+    name: str = ""
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    #: Rows that had to be left out.
+    problems: list[Problem] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def label(self, header: str) -> str:
+        return self.labels.get(header, header)
+
+    def readings(self, cells: Cells, decimal: str | None = None) -> Readings:
+        """A cell such as 1.234 follows its own column, or failing that the whole sheet."""
+        return read_numbers(cells, lambda: decimal or _decimal([cells]) or self._decimal)
+
+    @cached_property
+    def _decimal(self) -> str | None:
+        return _decimal(self.columns.values()) or ("." if self.separator == "," else None)
+
+    def problems_at(self, rows: Mask, header: str, message: str) -> list[Problem]:
+        cells = self.columns[header]
+        return [
+            Problem(self.source, *self._place(int(row), header), message, cells[row])
+            for row in np.flatnonzero(rows)
+        ]
+
+    def _place(self, row: int, header: str) -> tuple[int, str]:
+        if header in self.header_rows:
+            return self.header_rows[header], next(iter(self.columns.values()))[row]
+        return int(self.row_numbers[row]), header
+
+
+def _decimal(columns: Iterable[Cells]) -> str | None:
+    return proven_decimal(text for cells in columns for text in cells.texts[:_EVIDENCE_CELLS])

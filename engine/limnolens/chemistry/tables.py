@@ -1,0 +1,228 @@
+"""The one reader of tables behind `train`, `predict` and `map`."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Integers
+from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.column_mapping import ColumnMapping
+from limnolens.chemistry.columns import identify_columns, loosely
+from limnolens.chemistry.lab import RESULT_COLUMNS, import_sheets
+from limnolens.chemistry.layout import read_sheets
+from limnolens.chemistry.measurements import AMBIGUOUS_NUMBER, UNREADABLE_NUMBER, read_measurements
+from limnolens.chemistry.names import key, read_analyte, split_unit
+from limnolens.chemistry.numbers import QUALIFIERS, Kind, Readings, substitute
+from limnolens.chemistry.problems import Problem, summarise
+from limnolens.chemistry.samples import by_sample, spread_out
+from limnolens.chemistry.sampling import AMBIGUOUS_DATE, column_degrees, column_stamps
+from limnolens.chemistry.sheets import Sheet
+from limnolens.chemistry.units import parse_unit
+from limnolens.chemistry.writing import write_csv
+from limnolens.errors import InputError
+
+__all__ = ["Table", "read_table", "write_csv"]
+
+
+class Table:
+    """Cells as text, read as numbers or times on request. `notes` grows with each reading."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.name = sheet.source
+        self.notes = list(sheet.notes)
+        self._sheet = sheet
+        self._columns = identify_columns(sheet, ColumnMapping())
+
+    def __len__(self) -> int:
+        return len(self._sheet)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({name: cells.array() for name, cells in self._sheet.columns.items()})
+
+    def column(self, name: str) -> str | None:
+        """The header that is `name`: exactly, or but for case, spacing, punctuation or a unit."""
+        headers = self._sheet.columns
+        if name in headers:
+            return name
+        for form in (loosely, key, lambda header: key(split_unit(header)[0])):
+            wanted = loosely(name) if form is loosely else key(name)
+            found = [h for h in headers if wanted in (form(h), form(self._sheet.label(h)))]
+            if wanted and len(found) == 1:
+                return found[0]
+        return None
+
+    def require(self, name: str) -> str:
+        if (header := self.column(name)) is None:
+            headers = ", ".join(list(self._sheet.columns)[:40])
+            raise InputError(f"{self.name}: there is no column {name!r}; it has {headers}")
+        return header
+
+    def role(self, role: str) -> str | None:
+        """The header of the site, bottle, date, time, depth, latitude, longitude..."""
+        return self._columns.header(role)
+
+    def numbers(self, name: str) -> "pd.Series[float]":
+        """As written, in no other unit. NaN where empty; half the limit for a non-detect."""
+        header = self.require(name)
+        if header in (self.role("latitude"), self.role("longitude")):
+            return self.degrees(header)
+        readings = self._readings(header)
+        self._report(
+            self._sheet.problems_at(readings.kinds == Kind.UNREADABLE, header, UNREADABLE_NUMBER)
+        )
+        self._note_bounds(header, readings.kinds)
+        return pd.Series(substitute(readings.values, readings.kinds), name=header)
+
+    def qualifiers(self, name: str) -> "pd.Series[str]":
+        """For each row "<", ">" or ""."""
+        kinds = self._readings(self.require(name)).kinds
+        return pd.Series(QUALIFIERS[np.where(kinds <= Kind.ABOVE, kinds, Kind.EXACT)])
+
+    def degrees(self, name: str) -> "pd.Series[float]":
+        """Angles, also from degrees and minutes. Plain numbers of any size pass, as metres may."""
+        header = self.require(name)
+        plain = self._sheet.readings(self._sheet.columns[header], ".")
+        problems: list[Problem] = []
+        degrees = column_degrees(self._columns, header, problems, 360)
+        if (np.abs(plain.values) > 360).mean() > 0.5 and np.isnan(degrees).mean() > 0.5:
+            return pd.Series(self._readings(header).values, name=header)
+        self._report(problems)
+        return pd.Series(degrees, name=header)
+
+    def times(self, name: str) -> "pd.Series[pd.Timestamp]":
+        """Clock time as written, without its offset. NaT where empty or unreadable."""
+        header = self.require(name)
+        stamps = column_stamps(self._columns, header)
+        self._refuse(self._sheet.problems_at(stamps.ambiguous, header, AMBIGUOUS_DATE))
+        self._report(self._sheet.problems_at(stamps.unreadable, header, "this is not a date"))
+        days = np.array(stamps.dates.texts, "datetime64[s]")[stamps.dates.codes]
+        clocks = pd.to_timedelta([text[:8] or "00:00:00" for text in stamps.times.texts])
+        return pd.Series(days + clocks.to_numpy()[stamps.times.codes], name=header)
+
+    def parameter_column(self, id: str) -> str | None:
+        """The header under which a parameter stands, by any of its names."""
+        found = [
+            header
+            for header in self._columns.result_headers
+            if read_analyte(self._sheet.label(header)).parameter == id
+        ]
+        return id if id in found else next(iter(found), None)
+
+    def parameter(self, id: str) -> "pd.Series[float] | None":
+        """In its usual unit. None if it is absent, or held back for a reason put in `notes`."""
+        if (header := self.parameter_column(id)) is None:
+            return None
+        measured = read_measurements(self._columns, header)
+        self._report(measured.problems)
+        if any(problem.row is None for problem in measured.problems):
+            return None
+        for name in measured.assumed_units:
+            self._note(f"{self.name}: no unit is stated, so the usual one was taken for {name}")
+        keep = measured.keep & measured.parameters.equals(id)
+        self._note_bounds(header, measured.kinds[keep])
+        return pd.Series(substitute(measured.values, measured.kinds), name=id).where(keep)
+
+    def _readings(self, header: str) -> Readings:
+        readings = self._sheet.readings(self._sheet.columns[header])
+        ambiguous = readings.kinds == Kind.AMBIGUOUS
+        self._refuse(self._sheet.problems_at(ambiguous, header, AMBIGUOUS_NUMBER))
+        units = {parse_unit(text) for text in readings.units.texts if text}
+        if len(units) > 1:
+            shown = " and ".join(text for text in readings.units.texts if text)
+            raise InputError(f"{self.name}: column {header!r} mixes {shown}; use one unit")
+        return readings
+
+    def _note_bounds(self, header: str, kinds: Integers) -> None:
+        for kind, treatment in (
+            (Kind.BELOW, "below a limit count as half of it"),
+            (Kind.ABOVE, "above a limit count as that limit"),
+        ):
+            if count := int((kinds == kind).sum()):
+                place = f"{self.name}, column {header!r}"
+                self._note(f"{place}: {count:,} values {treatment}, or as empty if none is given")
+
+    def _report(self, problems: list[Problem]) -> None:
+        for line in summarise(problems):
+            self._note(line)
+
+    def _note(self, line: str) -> None:
+        if line not in self.notes:
+            self.notes.append(line)
+
+    @staticmethod
+    def _refuse(problems: list[Problem]) -> None:
+        if problems:
+            raise InputError(summarise(problems)[0])
+
+
+def read_table(path: Path) -> Table:
+    """A CSV, TSV or XLSX table. A long lab table comes back with one row per sample."""
+    sheet = _main_sheet(read_sheets(Path(path)))
+    if sheet.problems:
+        raise InputError(summarise(sheet.problems)[0])
+    columns = identify_columns(sheet, ColumnMapping())
+    names = columns.cells("parameter").texts[:1000]
+    is_lab_table = columns.is_long and any(read_analyte(name).parameter for name in names)
+    return Table(_one_row_per_sample(sheet) if is_lab_table else sheet)
+
+
+def _main_sheet(sheets: list[Sheet]) -> Sheet:
+    """The largest sheet, with those that have the same headers joined on."""
+    largest = max(sheets, key=lambda sheet: len(sheet) * len(sheet.columns))
+    headers = {largest.label(header) for header in largest.columns}
+    alike = [
+        each
+        for each in sheets
+        if each.columns.keys() == largest.columns.keys()
+        and headers == set(map(each.label, each.columns))
+    ]
+    used = {id(each) for each in alike}
+    return replace(
+        largest,
+        columns={
+            h: Cells.concatenate([each.columns[h] for each in alike]) for h in largest.columns
+        },
+        row_numbers=np.concatenate([each.row_numbers for each in alike]),
+        notes=[note for each in alike for note in each.notes]
+        + [
+            f"{each.source}: {len(each):,} rows under other headers were not read"
+            for each in sheets
+            if id(each) not in used
+        ],
+        problems=[problem for each in alike for problem in each.problems],
+    )
+
+
+def _one_row_per_sample(sheet: Sheet) -> Sheet:
+    imported = import_sheets([sheet], ColumnMapping())
+    if imported.results.empty:
+        raise InputError(next(iter(summarise(imported.problems)), f"{sheet.source}: no results"))
+    samples, merged = by_sample(imported.results)
+    texts = merged["qualifier"] + merged["value"].map("{:.12g}".format).astype(object)
+    cells = spread_out(merged, "sample", texts.replace({"<nan": "ND", ">nan": "TNTC"}))
+    frame = pd.concat([samples.astype(object), cells], axis=1).fillna("").astype(str)
+    columns = {name: Cells.of(frame[name].to_numpy(object)) for name in frame}
+    notes = imported.notes + summarise(imported.problems)
+    filled = {
+        name: cells
+        for name, cells in (columns | _site_columns(sheet, columns["site"])).items()
+        if cells.texts.any()
+    }
+    return Sheet(sheet.source, filled, np.arange(len(frame)) + 1, separator=",", notes=notes)
+
+
+def _site_columns(sheet: Sheet, sites: Cells) -> dict[str, Cells]:
+    """Other columns that have one value a site, such as eastings and northings."""
+    columns = identify_columns(sheet, ColumnMapping())
+    own_sites = pd.Series(columns.cells("site").array())
+    carried = {}
+    for header in columns.headers("ignore"):
+        groups = pd.Series(sheet.columns[header].array()).groupby(own_sites)
+        if header not in (*RESULT_COLUMNS, "decision") and (groups.nunique() == 1).all():
+            by_site = groups.first().to_dict()
+            carried[header] = sites.relabel([by_site.get(site, "") for site in sites.texts])
+    return carried
