@@ -1,0 +1,78 @@
+"""From held-out predictions: which blend of methods to use, and how wide its intervals must be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+from scipy.special import stdtrit
+
+from limnolens.arrays import Floats
+from limnolens.inference.inputs import Scale
+from limnolens.inference.intervals import COVERAGE
+from limnolens.mapping.validation import HeldOut
+
+# The blend starts at kriging, which counts for as much as this many held-out sites.
+_PRIOR_METHODS, _PRIOR_SITES = ("kriging", "drift-kriging"), 20
+_MIN_WEIGHT = 0.05
+_SITES_FOR_A_QUANTILE, _MEASURED_SITES_TO_CALIBRATE = 20, 8
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`weights` follow `HeldOut.names`. The half-width on `scale` is `stretch` × relative sd."""
+
+    weights: Floats
+    scale: Scale
+    stretch: float
+
+
+def choose(held: HeldOut, scales: list[Scale], method: str) -> Choice:
+    weights = blend(held) if method == "auto" else np.isin(held.names, method).astype(float)
+    measured = held.sites.errors == 0
+    # Estimates can be smoother than the water is, so measurements set the width where they can.
+    trusted = held[measured] if measured.sum() >= _MEASURED_SITES_TO_CALIBRATE else held
+    values, predicted = trusted.sites.values, trusted.predictions @ weights
+    misses = [
+        (scale.forward(values) - scale.forward(predicted)) / relative_sd
+        for scale, relative_sd in zip(scales, trusted.relative_sd.T, strict=True)
+    ]
+    fits = [_log_likelihood(trusted, scales, column, miss) for column, miss in enumerate(misses)]
+    # An estimate's own interval is a ratio, which only the last scale can carry.
+    best = int(np.argmax(fits)) if measured.all() else len(scales) - 1
+    return Choice(weights, scales[best], _half_width(misses[best]))
+
+
+def blend(held: HeldOut) -> Floats:
+    """Stacking (Breiman 1996), shrunk towards kriging; the plain mean if nothing beats it."""
+    errors = (held.predictions - held.sites.values[:, None]) * np.sqrt(held.sites.weights())[
+        :, None
+    ]
+    squared = (errors**2).sum(axis=0)
+    if held.names[squared.argmin()] == "mean":
+        return np.isin(held.names, "mean").astype(float)
+    prior = np.isin(held.names, _PRIOR_METHODS) / np.isin(held.names, _PRIOR_METHODS).sum()
+    errors /= np.sqrt(np.mean((errors @ prior) ** 2)) or 1
+    pull, sum_to_one = np.sqrt(_PRIOR_SITES), 1e3
+    rows = np.vstack([errors, pull * np.eye(len(prior)), np.full(len(prior), sum_to_one)])
+    weights = nnls(rows, np.r_[np.zeros(len(errors)), pull * prior, sum_to_one])[0]
+    weights[weights < _MIN_WEIGHT] = 0
+    return np.asarray(weights / weights.sum())
+
+
+def student_factor(count: int) -> float:
+    """An interval's half-width in standard deviations, when those come from `count` values."""
+    return float(stdtrit(count - 1, (1 + COVERAGE) / 2))
+
+
+def _half_width(misses: Floats) -> float:
+    """The conformal quantile (Vovk et al. 2005), or Student's t when misses are too few for it."""
+    if len(misses) < _SITES_FOR_A_QUANTILE:
+        return student_factor(len(misses)) * float(np.sqrt(np.mean(misses**2)))
+    return float(np.quantile(np.abs(misses), COVERAGE, method="weibull"))
+
+
+def _log_likelihood(held: HeldOut, scales: list[Scale], column: int, misses: Floats) -> float:
+    """Of normal errors on a scale, with the Jacobian that makes scales comparable."""
+    sd = held.relative_sd[:, column] * (np.sqrt(np.mean(misses**2)) or 1)
+    jacobian = scales[column].forward(held.sites.values).sum() if scales[column].log else 0
+    return -float(np.log(sd).sum() + jacobian)

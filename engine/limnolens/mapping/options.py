@@ -1,0 +1,37 @@
+"""What a caller can ask of a map."""
+
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MethodName = Literal[
+    "auto", "mean", "idw", "kriging", "log-kriging", "drift-kriging", "rfsi", "rfsi-kriging"
+]
+
+
+class MapOptions(BaseModel):
+    """Only `value` is needed. docs/maps.md describes each option."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    value: str
+    estimates: str | None = None
+    title: str | None = None
+    boundary: Path | None = None
+    inlets: Path | None = None
+    crs: str | None = None
+    at: Path | None = None
+    covariates: tuple[str, ...] = ()
+    covariate_grid: Path | None = None
+    date_from: date | None = None
+    date_to: date | None = None
+    standard: str | None = None
+    maximum: float | None = None
+    minimum: float | None = None
+    index: str | None = None
+    method: MethodName = "auto"
+    cell_m: float | None = Field(default=None, gt=0)
+    reach_m: float | None = Field(default=None, gt=0)
+    bottles: int = Field(default=5, ge=0, le=50)

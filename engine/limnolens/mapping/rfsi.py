@@ -1,0 +1,52 @@
+"""Random forest spatial interpolation (Sekulić et al. 2020)."""
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn import config_context
+from sklearn.tree import DecisionTreeRegressor
+
+from limnolens.arrays import Floats
+from limnolens.mapping.places import Places, Sites
+
+NEIGHBOURS = 5
+TREES = 100
+_SITES_PER_TREE = 1000
+
+
+class Rfsi:
+    """Bags scikit-learn's trees directly: on a few hundred sites its forest is mostly overhead."""
+
+    def __init__(self, sites: Sites) -> None:
+        self.sites, self._tree = sites, KDTree(sites.places.coordinates)
+        self._origin = sites.places.xy.mean(axis=0)
+        self._features = self.features(sites.places, are_sites=True)
+        random, weights = np.random.RandomState(0), sites.weights()
+        self._bags = random.randint(len(sites), size=(TREES, min(len(sites), _SITES_PER_TREE)))
+        with config_context(skip_parameter_validation=True):
+            self._forest = [
+                DecisionTreeRegressor(
+                    max_features=1 / 3, min_samples_leaf=2, random_state=random
+                ).fit(self._features[bag], sites.values[bag], weights[bag], check_input=False)
+                for bag in self._bags
+            ]
+
+    def features(self, places: Places, are_sites: bool = False) -> Floats:
+        """Coordinates, the nearest sites' distances and values, inlet distances and drivers."""
+        # A site is nearest to itself, and must never be its own neighbour.
+        ranks = np.arange(min(NEIGHBOURS, len(self.sites) - 1)) + (2 if are_sites else 1)
+        distances_m, nearest = self._tree.query(places.coordinates, ranks)
+        columns = places.xy - self._origin, distances_m, self.sites.values[nearest]
+        return np.hstack([*columns, places.inlet_distances_m, places.drivers], dtype=np.float32)
+
+    def predict(self, places: Places) -> Floats:
+        features = self.features(places)
+        total = sum(tree.predict(features, check_input=False) for tree in self._forest)
+        return np.asarray(total / TREES)
+
+    def out_of_bag_residuals(self) -> Floats:
+        total, count = np.zeros((2, len(self.sites)))
+        for tree, bag in zip(self._forest, self._bags, strict=True):
+            unseen = np.bincount(bag, minlength=len(self.sites)) == 0
+            total += unseen * tree.predict(self._features, check_input=False)
+            count += unseen
+        return np.asarray(self.sites.values - total / count)

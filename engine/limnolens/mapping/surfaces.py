@@ -1,0 +1,134 @@
+"""The surface of one basin: fitted to its sites, it gives a value and an interval anywhere."""
+
+from functools import cached_property
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.errors import InputError
+from limnolens.inference.inputs import Scale
+from limnolens.inference.intervals import Intervals
+from limnolens.mapping.choice import choose, student_factor
+from limnolens.mapping.idw import Mean
+from limnolens.mapping.methods import Methods
+from limnolens.mapping.places import Places, Sites
+from limnolens.mapping.scales import Z, on_scale, scales_for
+from limnolens.mapping.summary import BasinSummary, Score
+from limnolens.mapping.validation import LEAVE_ONE_OUT_SITES, hold_out
+from limnolens.progress import Progress, silent
+
+MIN_SITES = 5
+METHOD_TITLES = {
+    "auto": "auto",
+    "mean": "the plain mean",
+    "idw": "inverse distance weighting",
+    "kriging": "ordinary kriging",
+    "log-kriging": "kriging of logarithms",
+    "drift-kriging": "kriging with covariates",
+    "rfsi": "random forest (RFSI)",
+    "rfsi-kriging": "RFSI with kriged residuals",
+}
+
+
+class Surface:
+    """Compares every method on held-out sites, then uses `method`: one of them, or their blend."""
+
+    def __init__(self, sites: Sites, method: str = "auto", progress: Progress = silent) -> None:
+        self._method, self._scales = method, scales_for(sites.values)
+        self.methods = Methods(sites, self._scales)
+        if method not in ("auto", *self.methods.names):
+            usable = ", ".join(self.methods.names)
+            raise InputError(
+                f"{method} does not apply to this survey; use auto or one of: {usable}"
+            )
+        self.held = hold_out(sites, self._scales, progress)
+        self._choice = choose(self.held, self._scales, method)
+        self.scale = self._choice.scale
+        pairs = zip(self.held.names, self._choice.weights.tolist(), strict=True)
+        self.weights = {name: share for name, share in sorted(pairs, key=lambda p: -p[1]) if share}
+
+    def predict(self, places: Places) -> Intervals:
+        value = sum(w * self.methods.predict(name, places) for name, w in self.weights.items())
+        between_sites = self._choice.stretch * self.methods.relative_sd(self.scale, places)
+        half_width = np.hypot(between_sites, Z * self.carried_sd(places))
+        return Intervals(self.scale, self.scale.forward(value), half_width)
+
+    def carried_sd(self, places: Places) -> Floats:
+        """The nearby estimates' own error. It never averages out, since one model made them all."""
+        errors = on_scale(self.methods.sites, self.scale).errors
+        return self.methods.idw.spread(errors, places) if errors.any() else np.zeros(len(places))
+
+    @cached_property
+    def checked(self) -> Floats:
+        """Value, low and high at each held-out site, with the choice made without its fold."""
+        held, result = self.held, np.empty((3, len(self.held.sites)))
+        for fold in np.unique(held.folds):
+            rows = held.folds == fold
+            choice = choose(held[~rows], self._scales, self._method)
+            centre = choice.scale.forward(held.predictions[rows] @ choice.weights)
+            width = choice.stretch * held.relative_sd[rows, self._scales.index(choice.scale)]
+            intervals = Intervals(choice.scale, centre, width)
+            result[:, rows] = intervals.value, *intervals.ends()
+        return result
+
+    def summary(self) -> BasinSummary:
+        values, (predicted, low, high) = self.held.sites.values, self.checked
+        columns = dict(zip(self.held.names, self.held.predictions.T, strict=True))
+        columns[self._method] = predicted
+        count = len(self.methods.sites)
+        return BasinSummary(
+            sites=count,
+            method=_in_words(self.weights),
+            weights=self.weights,
+            validation="leave-one-site-out" if count <= LEAVE_ONE_OUT_SITES else "10-fold",
+            scores=[score(name, column, values) for name, column in columns.items()],
+            interval_coverage=float(np.mean((low <= values) & (values <= high))),
+        )
+
+
+class FlatSurface:
+    """The mean, for a basin whose sites are too few, or too alike, to show a pattern."""
+
+    def __init__(self, sites: Sites) -> None:
+        self._sites = sites
+
+    def predict(self, places: Places) -> Intervals:
+        scale, count = scales_for(self._sites.values)[-1], len(self._sites)
+        sites = on_scale(self._sites, scale)
+        # One site says nothing of the spread, and a few that agree exactly say little more.
+        width = np.inf
+        if count >= MIN_SITES or np.ptp(sites.values):
+            width = student_factor(count) * sites.values.std(ddof=1) * np.sqrt(1 + 1 / count)
+        if not np.ptp(self._sites.values) and not sites.errors.any():
+            # The value itself, so that one equal to the limit is not rounded across it.
+            exact = np.full(len(places), self._sites.values[0])
+            return Intervals(
+                Scale(), exact, np.full(len(places), width if count < MIN_SITES else 0)
+            )
+        half_width = np.full(len(places), np.hypot(width, Z * sites.errors.mean()))
+        return Intervals(scale, scale.forward(Mean(self._sites).predict(places)), half_width)
+
+    def summary(self) -> BasinSummary:
+        weights = {"mean": 1.0}
+        return BasinSummary(sites=len(self._sites), method=_in_words(weights), weights=weights)
+
+
+def fit_surface(
+    sites: Sites, method: str = "auto", progress: Progress = silent
+) -> Surface | FlatSurface:
+    if len(sites) < MIN_SITES or not np.ptp(sites.values):
+        return FlatSurface(sites)
+    return Surface(sites, method, progress)
+
+
+def score(method: str, predicted: Floats, measured: Floats) -> Score:
+    errors = predicted - measured
+    r2 = 1 - np.mean(errors**2) / (measured.var() or 1)
+    return Score(method=method, r2=r2, rmse=np.sqrt(np.mean(errors**2)), mae=np.abs(errors).mean())
+
+
+def _in_words(weights: dict[str, float]) -> str:
+    if len(weights) == 1:
+        return METHOD_TITLES[next(iter(weights))]
+    *first, last = (f"{METHOD_TITLES[name]} ({share:.0%})" for name, share in weights.items())
+    return f"a blend of {', '.join(first)} and {last}".replace("%", " %")
