@@ -1,13 +1,17 @@
 """A picture of what was measured in a photo, and of what was left out."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from limnolens.examination import inspect_water
+from limnolens.files import write_atomically
 from limnolens.imaging.screening import problems_in
 from limnolens.imaging.surface import Kind
 from limnolens.photos.preview import as_jpeg, displayable
-from limnolens.photos.reading import read_photo
+from limnolens.photos.reading import read_file, read_photo
 from limnolens.protocol import Protocol
 
 _SIDE = 960
@@ -64,3 +68,9 @@ def _label(image: Image.Image, at: tuple[float, float], text: str, colour: tuple
     left, top, right, bottom = draw.textbbox(at, text, font)
     draw.rectangle((left - 5, top - 4, right + 5, bottom + 4), colour)
     draw.text(at, text, "black", font)
+
+
+def write_overlays(photos: Sequence[Path], folder: Path, protocol: Protocol) -> None:
+    for number, path in enumerate(photos, 1):
+        picture = overlay_jpeg(read_file(path), str(path), protocol)
+        write_atomically(folder / f"{number:02}-{path.stem}-overlay.jpg", picture)

@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limnolens import limits
+from limnolens.errors import InputError
+from limnolens_api.cli.photo_options import (
+    CalibrationOption,
+    Method,
+    PrintOption,
+    RegionOption,
+    protocol_from,
+)
+
+app = typer.Typer()
+
+
+@app.command()
+def analyse(
+    photos: Annotated[list[Path], typer.Argument(help="The water photos of one sample.")],
+    reference: Annotated[Path | None, typer.Option(help="A photo of a white sheet.")] = None,
+    sky: Annotated[Path | None, typer.Option(help="A photo of the sky.")] = None,
+    model: Annotated[list[Path] | None, typer.Option(help="A model folder; repeatable.")] = None,
+    standard: Annotated[str | None, typer.Option(help="See `limnolens standards`.")] = None,
+    latitude: Annotated[float | None, typer.Option(help="Degrees north.")] = None,
+    longitude: Annotated[float | None, typer.Option(help="Degrees east.")] = None,
+    bottom_visible: Annotated[
+        bool, typer.Option("--bottom-visible", help="The bottom showed: estimate nothing.")
+    ] = False,
+    calibration: CalibrationOption = Method.auto,
+    region: RegionOption = None,
+    measured_print: PrintOption = None,
+    photos_needed: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=limits.PHOTOS_PER_SAMPLE,
+            help="Good photos that complete a sample: by default 3 with the card, else 6.",
+        ),
+    ] = None,
+    overlay: Annotated[
+        Path | None, typer.Option(help="A folder for pictures of what was measured.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Screen one sample's photos, and estimate what is in the water."""
+    from limnolens import analysis
+    from limnolens.chemistry.standards import load_standard
+    from limnolens.inference.model import load_model
+    from limnolens.protocol import FieldNotes
+    from limnolens_api.cli.sample_text import sample_text
+
+    try:
+        field = FieldNotes(latitude=latitude, longitude=longitude, bottom_visible=bottom_visible)
+    except ValueError:
+        raise InputError("give both --latitude (-90 to 90) and --longitude (-180 to 180)") from None
+    protocol = protocol_from(calibration, region, measured_print, photos_needed)
+    models = [load_model(folder) for folder in model or []]
+    chosen = load_standard(standard) if standard else None
+    result = analysis.analyse(photos, reference, sky, protocol, models, chosen, field)
+    if overlay:
+        from limnolens.overlay import write_overlays
+
+        write_overlays(photos, overlay, protocol)
+    typer.echo(result.model_dump_json(indent=1).encode() if as_json else sample_text(result))

@@ -1,0 +1,76 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from limnolens.errors import InputError
+from limnolens_api.cli.console import note, progress_bar
+from limnolens_api.cli.photo_options import (
+    CalibrationOption,
+    Method,
+    PrintOption,
+    RegionOption,
+    protocol_from,
+)
+
+if TYPE_CHECKING:
+    from limnolens.campaign.extraction import Extraction
+
+app = typer.Typer()
+
+
+@app.command()
+def extract(
+    folder: Annotated[Path, typer.Argument(help="A subfolder a site, or a phone's flat dump.")],
+    out: Annotated[Path, typer.Option(help="The table to write, with a row a water photo.")],
+    grouping: Annotated[
+        Path | None, typer.Option(help="A corrected grouping file from an earlier run.")
+    ] = None,
+    calibration: CalibrationOption = Method.auto,
+    region: RegionOption = None,
+    measured_print: PrintOption = None,
+) -> None:
+    """Turn a campaign's photos into a table of colour features."""
+    from limnolens.campaign import extraction
+
+    protocol = protocol_from(calibration, region, measured_print)
+    with progress_bar() as progress:
+        done = extraction.extract(folder, protocol, grouping, progress)
+    for line in [*(f"Skipped {line}" for line in done.skipped), *done.warnings]:
+        note(line)
+    if not done.rows:
+        raise InputError(f"{folder}: holds no water photo that can be read")
+    _write(done.rows, out)
+    if done.guessed:
+        _show_grouping(done, folder, out)
+    accepted = sum(row["accepted"] == "true" for row in done.rows)
+    typer.echo(
+        f"Wrote {out}: {len(done.rows)} water photos of {len(done.samples)} samples, "
+        f"{accepted} accepted; {len(done.skipped)} skipped."
+    )
+
+
+def _show_grouping(done: "Extraction", folder: Path, out: Path) -> None:
+    from limnolens.campaign.plan import grouping_rows
+
+    typer.echo("The loose photos were grouped like this:")
+    for sample in done.guessed:
+        typer.echo(f"  {sample.sample}")
+        for role in ("reference", "water", "sky"):
+            names = [path.name for path, its_role in sample.photos.items() if its_role == role]
+            if names:
+                typer.echo(f"    {role + ':':<11}{', '.join(names)}")
+    path = out.with_name(f"{out.stem}.grouping.csv")
+    if path.exists():
+        typer.echo(f"{path} was left as it is, and not used; to use it, add --grouping {path}")
+        return
+    _write(grouping_rows(folder, done.samples), path)
+    typer.echo(f"To name the sites or correct this, edit {path} and add --grouping {path}")
+
+
+def _write(rows: list[dict[str, str]], path: Path) -> None:
+    import pandas as pd
+
+    from limnolens.chemistry.writing import write_csv
+
+    write_csv(pd.DataFrame(rows), path)

@@ -1,0 +1,51 @@
+"""The options that `analyse` and `extract` share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from limnolens.errors import InputError
+
+if TYPE_CHECKING:
+    from limnolens.protocol import Protocol
+
+
+class Method(StrEnum):
+    auto = "auto"
+    paper = "paper"
+
+
+BOX = "LEFT,TOP,RIGHT,BOTTOM"
+CalibrationOption = Annotated[
+    Method,
+    typer.Option(
+        help="auto: the card, else the white sheet. paper: the Beira Lake study's, as written.",
+        case_sensitive=False,
+    ),
+]
+RegionOption = Annotated[
+    str | None, typer.Option(metavar=BOX, help="Where to measure, as shares of the upright photo.")
+]
+PrintOption = Annotated[
+    Path | None, typer.Option("--print", help="Your print's greys, from `limnolens measure-print`.")
+]
+
+
+def protocol_from(
+    calibration: Method, region: str | None, measured_print: Path | None, needed: int | None = None
+) -> "Protocol":
+    from limnolens.imaging.geometry import Box
+    from limnolens.protocol import MeasuredPrint, Protocol
+
+    try:
+        steps = measured_print and MeasuredPrint.model_validate_json(measured_print.read_bytes())
+    except ValueError:
+        raise InputError(f"{measured_print}: is not a file of `limnolens measure-print`") from None
+    return Protocol(
+        calibration=calibration.value,
+        region=Box.parse(region) if region else None,
+        measured_print=steps,
+        **({"photos_needed": needed, "card_photos_needed": needed} if needed else {}),
+    )

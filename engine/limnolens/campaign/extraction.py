@@ -1,0 +1,149 @@
+"""Examines a campaign's photos on all cores, and lays the results out as rows."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from limnolens.analysis import check_photo_count, conclude
+from limnolens.campaign.grouping import group_dump
+from limnolens.campaign.plan import PlannedSample, plan_folders, read_grouping
+from limnolens.errors import InputError, LimitError
+from limnolens.examination import Examination, examine
+from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES
+from limnolens.photos.reading import read_file
+from limnolens.progress import Progress, silent
+from limnolens.protocol import FieldNotes, Protocol, Role
+from limnolens.results import PhotoVerdict, SampleResult
+
+Row = dict[str, Any]
+
+_UNCORRECTED_NAMES = ("uncorrected_r", "uncorrected_g", "uncorrected_b")
+# Fewer photos are done in threads before processes would have started.
+_WORTH_PROCESSES = 120
+
+
+@dataclass
+class Extraction:
+    rows: list[Row] = field(default_factory=list)
+    samples: list[PlannedSample] = field(default_factory=list)
+    guessed: list[PlannedSample] = field(default_factory=list)  # Those sorted from loose photos
+    skipped: list[str] = field(default_factory=list)  # A line a file, with the cause
+    warnings: list[str] = field(default_factory=list)
+
+
+def extract(
+    root: Path, protocol: Protocol, grouping: Path | None = None, progress: Progress = silent
+) -> Extraction:
+    """A row for each water photo under `root`. A file that cannot be read is skipped."""
+    planned, loose = (read_grouping(root, grouping), []) if grouping else plan_folders(root)
+    done = Extraction(samples=planned)
+    planned = [sample for sample in planned if _within_limit(sample, done)]
+    jobs = [job for sample in planned for job in sample.photos.items()]
+    examined = _examine_all(root, [*jobs, *((path, "water") for path in loose)], protocol, progress)
+
+    def readable(count: int) -> Iterator[tuple[Path, Examination]]:
+        for _, (path, outcome) in zip(range(count), examined, strict=False):
+            if isinstance(outcome, str):
+                done.skipped.append(outcome)
+            else:
+                yield path, outcome
+
+    for sample in planned:
+        _add(done, sample, [photo for _, photo in readable(len(sample.photos))], protocol)
+    dump = dict(readable(len(loose)))
+    done.guessed = group_dump(list(dump.items()))
+    done.samples += done.guessed
+    for sample in done.guessed:
+        photos = [
+            dump[path].model_copy(update={"role": role}) for path, role in sample.photos.items()
+        ]
+        _add(done, sample, photos, protocol)
+    return done
+
+
+def feature_rows(result: SampleResult, site: str, sample: str, bottle: str = "") -> list[Row]:
+    """A row a water photo. A sample with the bottom visible has none that is accepted."""
+    names = {"site": site, "sample": sample, "bottle": bottle}
+    return [_row(photo, result, names) for photo in result.photos]
+
+
+def _row(photo: PhotoVerdict, result: SampleResult, names: dict[str, str]) -> Row:
+    codes = [problem.code for problem in photo.problems] + [
+        "bottom-visible"
+    ] * result.bottom_visible
+    taken_at = photo.taken_at or result.taken_at
+    located = photo if photo.latitude is not None else result
+    uncorrected = photo.uncorrected_reflectance if photo.sky_corrected else None
+    return {
+        "file": photo.file,
+        **names,
+        "taken_at": taken_at.isoformat() if taken_at else None,
+        "device": photo.device,
+        "latitude": located.latitude,
+        "longitude": located.longitude,
+        "accepted": "false" if codes else "true",
+        "problems": ";".join(codes),
+        "calibration": photo.calibration,
+        "sky_corrected": "true" if photo.sky_corrected else "false",
+        **dict(zip(REFLECTANCE_NAMES, photo.reflectance or [None] * 3, strict=True)),
+        **(photo.features or dict.fromkeys(FEATURE_NAMES)),
+        **dict(zip(_UNCORRECTED_NAMES, uncorrected or [None] * 3, strict=True)),
+    }
+
+
+def _within_limit(sample: PlannedSample, done: Extraction) -> bool:
+    try:
+        check_photo_count(list(sample.photos.values()).count("water"))
+    except LimitError as error:
+        done.skipped.append(f"{sample.sample}: {error}; extract a phone's whole dump by itself")
+        return False
+    return True
+
+
+def _add(
+    done: Extraction, sample: PlannedSample, photos: list[Examination], protocol: Protocol
+) -> None:
+    result = conclude(photos, protocol, field=FieldNotes(bottom_visible=sample.bottom_visible))
+    done.rows += feature_rows(result, sample.site, sample.sample, sample.bottle)
+    done.warnings += [
+        f"{sample.sample}: {note.message}"
+        for note in result.advice
+        if note.code in ("uncalibrated", "sky-unused", "replicates-disagree")
+    ]
+
+
+def _examine_all(
+    root: Path, jobs: list[tuple[Path, Role]], protocol: Protocol, progress: Progress
+) -> Iterator[tuple[Path, Examination | str]]:
+    with _pool(len(jobs)) as pool:
+        outcomes = pool.map(partial(_examine, root, protocol), jobs, chunksize=4)
+        try:
+            for number, ((path, _), outcome) in enumerate(zip(jobs, outcomes, strict=True), 1):
+                progress(number / len(jobs), f"Photo {number} of {len(jobs)}")
+                yield path, outcome
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _pool(photos: int) -> Executor:
+    if photos < _WORTH_PROCESSES:
+        return ThreadPoolExecutor(os.cpu_count())
+    return ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,))
+
+
+def _examine(root: Path, protocol: Protocol, job: tuple[Path, Role]) -> Examination | str:
+    path, role = job
+    name = Path(os.path.relpath(path, root)).as_posix()
+    try:
+        return examine(read_file(path), name, role, protocol)
+    except InputError as error:
+        return str(error)
+    except OSError as error:
+        return f"{name}: {error.strerror}"

@@ -1,0 +1,143 @@
+"""Sorts a phone's flat dump into samples, by time, position and what each photo shows."""
+
+import math
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from limnolens.campaign.plan import PlannedSample, role_by_name
+from limnolens.examination import Examination
+from limnolens.photos import srgb
+from limnolens.photos.metadata import Metadata
+from limnolens.protocol import Role
+
+SAME_PLACE_M = 25
+SAME_VISIT = timedelta(minutes=5)
+_SAME_SHEET = timedelta(seconds=60)
+_EARTH_RADIUS_M = 6_371_000
+_SHEET_OVER_WATER = 2.2  # Even muddy water reflects under a third of what paper does
+
+Shot = tuple[Path, Examination]
+
+
+def group_dump(shots: list[Shot]) -> list[PlannedSample]:
+    """`shots` are in the order of their names, each examined as water."""
+    visits = [visit for stop in _stops(shots) for visit in _visits(stop)]
+    visits.sort(key=lambda visit: _clock(visit[0][1].metadata) or datetime.max)
+    sites: list[Metadata] = []
+    samples: list[PlannedSample] = []
+    for visit in visits:
+        here = _located([shot[1] for shot in visit])
+        number = next(
+            (n for n, site in enumerate(sites) if _metres(site, here) <= SAME_PLACE_M), None
+        )
+        if number is None:
+            number = len(sites)
+            sites.append(here)
+        site = f"site-{number + 1:02}"
+        repeat = 1 + sum(sample.site == site for sample in samples)
+        samples.append(
+            PlannedSample(site, f"{site}/{repeat}", {path: role for path, _, role in visit})
+        )
+    return samples
+
+
+def _stops(shots: list[Shot]) -> list[list[Shot]]:
+    """Runs of one phone's photos with no pause and no move between them."""
+    stops: list[list[Shot]] = []
+    for shot in sorted(
+        shots, key=lambda s: (s[1].metadata.device or "", _clock(s[1].metadata) or datetime.max)
+    ):
+        now = shot[1].metadata
+        if stops and not _has_moved_on([each[1] for each in stops[-1]], now):
+            stops[-1].append(shot)
+        else:
+            stops.append([shot])
+    return stops
+
+
+def _has_moved_on(stop: list[Examination], now: Metadata) -> bool:
+    last, here = stop[-1].metadata, _located(stop)
+    reach = max(SAME_PLACE_M, (here.accuracy_m or 0) + (now.accuracy_m or 0))
+    pause = _pause(last, now)
+    return (
+        last.device != now.device
+        or (pause or timedelta(0)) > SAME_VISIT
+        or _metres(here, now) > reach
+    )
+
+
+def _visits(stop: list[Shot]) -> Iterator[list[tuple[Path, Examination, Role]]]:
+    """A fresh white sheet after a pause starts the next site, even where the position cannot tell."""
+    roles = [_role(path, photo, [each[1] for each in stop]) for path, photo in stop]
+    visit: list[tuple[Path, Examination, Role]] = []
+    for number, ((path, photo), role) in enumerate(zip(stop, roles, strict=True)):
+        seen = [each[2] for each in visit]
+        if role == "reference" == roles[0] and "water" in seen and "water" in roles[number:]:
+            pause = _pause(visit[-1][1].metadata, photo.metadata)
+            if pause is None or pause > _SAME_SHEET:
+                yield visit
+                visit = []
+        visit.append((path, photo, role))
+    yield visit
+
+
+def _role(path: Path, photo: Examination, stop: list[Examination]) -> Role:
+    if role_by_name(path) != "water" or photo.card or len(stop) == 1:
+        return role_by_name(path)
+    if photo.metadata.down and photo.metadata.down[2] < -0.3:
+        return "sky"
+    red, _, blue = colour = np.array(photo.middle.linear_rgb)
+    tint, brighter = colour.max() / colour.min(), _brighter_than_water(photo, stop)
+    bluer = blue / red / np.median([_blueness(each) for each in stop])
+    if photo.metadata.down is None and blue > 1.5 * red and bluer > 1.6 and (brighter or 1) > 0.4:
+        return "sky"
+    # With no exposure tags, only a light and nearly colourless frame gives a sheet away.
+    white = (
+        brighter > _SHEET_OVER_WATER and tint < 2
+        if brighter
+        else tint < 1.2 and photo.middle.level > 0.4
+    )
+    return "reference" if white else "water"
+
+
+def _blueness(photo: Examination) -> float:
+    assert photo.water
+    return photo.water.linear_rgb[2] / max(photo.water.linear_rgb[0], 1e-4)
+
+
+def _brighter_than_water(photo: Examination, stop: list[Examination]) -> float | None:
+    radiances = [found for each in stop if (found := _radiance(each))]
+    own = _radiance(photo)
+    return own / float(np.quantile(radiances, 0.4, method="lower")) if own else None
+
+
+def _radiance(photo: Examination) -> float | None:
+    assert photo.water
+    exposure = photo.metadata.exposure
+    return float(srgb.LUMINANCE @ photo.water.linear_rgb) / exposure if exposure else None
+
+
+def _located(photos: list[Examination]) -> Metadata:
+    """The best fix among them, if any has one."""
+    tags = [photo.metadata for photo in photos]
+    return min(tags, key=lambda each: (each.latitude is None, each.accuracy_m or math.inf))
+
+
+def _clock(tags: Metadata) -> datetime | None:
+    return tags.taken_at.replace(tzinfo=None) if tags.taken_at else None
+
+
+def _pause(first: Metadata, second: Metadata) -> timedelta | None:
+    start, end = _clock(first), _clock(second)
+    return end - start if start and end else None
+
+
+def _metres(a: Metadata, b: Metadata) -> float:
+    """NaN, which is neither near nor far, when a position is missing."""
+    if a.latitude is None or a.longitude is None or b.latitude is None or b.longitude is None:
+        return math.nan
+    east = ((a.longitude - b.longitude + 180) % 360 - 180) * math.cos(math.radians(a.latitude))
+    return _EARTH_RADIUS_M * math.radians(math.hypot(a.latitude - b.latitude, east))
