@@ -1,7 +1,7 @@
 """Settles what a group of values is: its parameter, and the conversion to the usual unit."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from limnolens.chemistry.column_mapping import Column
@@ -47,10 +47,13 @@ def recognised(description: Description) -> Column:
     return found.model_copy(update=description.given.model_dump(exclude_none=True))
 
 
-def settle(description: Description, median: Callable[[], float]) -> Meaning:
+def settle(
+    description: Description, respelled: Mapping[str, str], median: Callable[[], float]
+) -> Meaning:
     given, analyte = description.given, read_analyte(description.label, description.fraction)
     row_unit = "" if EMPTY_WORDS.fullmatch(description.unit) else description.unit
     unit = row_unit or given.unit or analyte.unit
+    unit = respelled.get(unit, unit)
     id = _parameter_id(description, analyte, unit)
     scale = given.factor or 1
     if id is None:
@@ -91,7 +94,7 @@ def _may_assume(parameter: Parameter, label: str, median: float) -> bool:
     if parameter.telltale_range is None:
         return False
     low, high = parameter.telltale_range
-    is_id = "_".join(label.lower().split()) == parameter.id
+    is_id = "_" in label and label.lower() == parameter.id
     return is_id or not (median < low or median > high)
 
 
@@ -101,6 +104,10 @@ def _advice(description: Description, parameter: Parameter, unit: str, basis: st
     name = json.dumps(description.name, ensure_ascii=False)
     if lacks_basis:
         example, fields = f"as {parameter.basis}", f'basis = "{parameter.basis}"'
+    elif unit and unit == description.unit:
+        return (
+            f'To read it as another, put "{unit}" = "{parameter.unit}" under [units] in a mapping'
+        )
     else:
         example, fields = f"({parameter.unit})", f'unit = "{parameter.unit}"'
     return f'State it in the file, such as "{example}", or in a mapping: {name} = {{ {fields} }}'

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from limnolens.chemistry.dates import DateOrder
 from limnolens.chemistry.parameters import PARAMETERS, check_parameter_id
@@ -39,6 +39,12 @@ class Column(BaseModel):
     #: Multiplies the numbers first, for a unit that is not known.
     factor: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if self.role and self.parameter:
+            raise ValueError("give a role or a parameter, not both")
+        return self
+
     @field_validator("parameter")
     @classmethod
     def _check_parameter(cls, id: str | None) -> str | None:
@@ -63,6 +69,8 @@ class ColumnMapping(BaseModel):
     columns: dict[str, Column] = {}
     #: By the names in a long table's parameter column.
     names: dict[str, Column] = {}
+    #: What to read in place of a unit as the file spells it.
+    units: dict[str, str] = {}
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -73,11 +81,13 @@ class ColumnMapping(BaseModel):
         return parse_settings(text, "the mapping", cls, {})
 
     def to_toml(self) -> str:
-        settings = self.model_dump(exclude_none=True, exclude={"columns", "names"})
+        settings = self.model_dump(exclude_none=True, exclude={"columns", "names", "units"})
         lines = [_PREAMBLE, *(f"{name} = {_toml(value)}" for name, value in settings.items())]
         for title, entries in (("columns", self.columns), ("names", self.names)):
             lines += ["", f"[{title}]"] if entries else []
             lines += [_entry(name, column) for name, column in entries.items()]
+        lines += ["", "[units]"] if self.units else []
+        lines += [f"{_toml(written)} = {_toml(meant)}" for written, meant in self.units.items()]
         return "\n".join(lines) + "\n"
 
 

@@ -11,11 +11,13 @@ from limnolens.chemistry.dates import is_date
 from limnolens.chemistry.names import key, read_analyte, read_role, role_of, words
 from limnolens.chemistry.numbers import is_number
 from limnolens.chemistry.sheets import Sheet
+from limnolens.chemistry.units import parse_unit
 
 #: Roles that describe one value, and so may repeat in a wide table.
 COMPANIONS = ("unit", "qualifier", "detection_limit")
 _SIGNS = {"", "<", ">", "=", "<=", ">=", "≤", "≥"}
 _SAMPLED_CELLS = 300
+_CONCENTRATIONS = ("mass", "amount", "equivalents", "count")
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,9 @@ def identify_columns(sheet: Sheet, mapping: ColumnMapping) -> Columns:
 
 def _has_unit(sheet: Sheet, header: str) -> bool:
     """An analyte that we do not know is still a result if it is a concentration."""
-    unit = read_analyte(sheet.label(header)).unit
+    unit = parse_unit(read_analyte(sheet.label(header)).unit)
     has_numbers = any(map(is_number, sheet.columns[header].texts[:_SAMPLED_CELLS]))
-    return bool(re.search("/|pp[mb]", unit)) and has_numbers
+    return has_numbers and unit is not None and unit.quantity in _CONCENTRATIONS
 
 
 def _add_roles(sheet: Sheet, entries: dict[str, Column]) -> None:

@@ -1,4 +1,4 @@
-"""Dates and clock times as people and spreadsheets write them. Day against month is never guessed."""
+"""Dates and times as people and spreadsheets write them. Day against month is never guessed."""
 
 import re
 import unicodedata
@@ -176,7 +176,7 @@ def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = No
     days = cells.relabel([day for day, _ in halves])
     clocks = cells.relabel([clock for _, clock in halves])
     meanings = [read_date(text) for text in days.texts]
-    orders = {order} if order else _orders_that_fit(meanings)
+    orders: set[DateOrder | None] = {order} if order else _orders_that_fit(meanings)
     if len(orders) > 1 and months is not None:
         orders = {each for each in orders if _agrees(days, meanings, each, months)} or orders
     options = [_options(meaning, orders, strict=order is not None) for meaning in meanings]

@@ -11,6 +11,8 @@ from limnolens.chemistry.parameters import check_parameter_id
 from limnolens.chemistry.settings_files import DATA, read_settings
 from limnolens.errors import InputError
 
+WEIGHTED = ("relative-weight", "pesce-wunderlin")
+
 _TEN = Field(min_length=10, max_length=10)
 _SCORES = list(range(100, 0, -10))
 
@@ -57,7 +59,6 @@ def load_weights(index: str, path: Path | None = None) -> Weights:
 
 def weights_text(index: str) -> str:
     """The built-in table, to copy and edit."""
-    file = DATA / "indices" / f"{index}.toml"
-    if not index.replace("-", "").isalpha() or not file.is_file():
-        raise InputError("only relative-weight and pesce-wunderlin have weights to edit")
-    return file.read_text("utf-8")
+    if index not in WEIGHTED:
+        raise InputError(f"only {' and '.join(WEIGHTED)} have weights to edit")
+    return (DATA / "indices" / f"{index}.toml").read_text("utf-8")

@@ -20,7 +20,7 @@ DUPLICATE_MINUTES = 15
 LAB_DELAY_DAYS = 30
 
 _VISIT_COLUMNS = ("site", "sample", "bottle")
-_DAY = pd.Timedelta(days=1)
+_MINUTES_A_DAY = 1440
 
 
 @dataclass(frozen=True)
@@ -78,19 +78,23 @@ def _code(name: str) -> str:
     return re.sub(r"^(\D*)0+(?=\d)", r"\1", code)
 
 
+def _minutes(text: str) -> float:
+    """Of HH:MM or -HH:MM."""
+    return int(text[:-3]) * 60 + int(text[:-5] + text[-2:]) if text else np.nan
+
+
 def _when(frame: pd.DataFrame, dates: Cells, times: Cells) -> pd.DataFrame:
-    """Codes to match by, the whole day if known, the clock time and its offset from UTC."""
-    days = pd.to_datetime([text if len(text) == 10 else None for text in dates.texts])
-    clocks = pd.to_timedelta([text[:8] or None for text in times.texts])
-    offsets = pd.to_timedelta([f"{text[8:]}:00" if text[8:] else None for text in times.texts])
+    """Codes to match by, the whole day if known, and in minutes the time and its UTC offset."""
+    days = pd.to_datetime([text if len(text) == 10 else "" for text in dates.texts])
+
     return pd.DataFrame(
         {
             "site_code": _text(frame, "site").map(_code).array(),
             "bottle_code": _text(frame, "bottle").map(_code).array(),
             "date": dates.array(),
             "day": days.as_unit("s")[dates.codes],
-            "clock": clocks.as_unit("s")[times.codes],
-            "offset": offsets.as_unit("s")[times.codes],
+            "clock": times.spread((_minutes(text[:5]) for text in times.texts), float),
+            "offset": times.spread((_minutes(text[8:]) for text in times.texts), float),
         }
     )
 
@@ -123,11 +127,11 @@ def _bottles(results: pd.DataFrame) -> pd.DataFrame:
 def _pair(visits: pd.DataFrame, bottles: pd.DataFrame, code: str) -> pd.DataFrame:
     """Candidates, with the days from photo to result and the minutes between them."""
     pairs = visits[visits[code] != ""].merge(bottles, on=code, suffixes=("", "_lab"))
-    shift = (pairs["offset"] - pairs["offset_lab"]).fillna(pd.Timedelta(0))
+    shift = (pairs["offset"] - pairs["offset_lab"]).fillna(0)
     clock = pairs["clock_lab"] + shift  # on the phone's clock
-    pairs["days"] = (pairs["day_lab"] - pairs["day"]) / _DAY + (clock // _DAY).fillna(0)
-    pairs["minutes"] = (clock % _DAY) / pd.Timedelta(minutes=1)
-    pairs["gap"] = (pairs["minutes"] - pairs["clock"] / pd.Timedelta(minutes=1)).abs()
+    pairs["days"] = (pairs["day_lab"] - pairs["day"]).dt.days + (clock // _MINUTES_A_DAY).fillna(0)
+    pairs["minutes"] = clock % _MINUTES_A_DAY
+    pairs["gap"] = (pairs["minutes"] - pairs["clock"]).abs()
     return pairs
 
 
@@ -220,7 +224,7 @@ def _unmatched_results(
         "too deep, or another bottle is nearer the surface or the photo's time": results.index.isin(
             pairs["result"]
         ),
-        "this site or bottle has photos, but none that are certainly of this sample": results.index.isin(
+        "no photo of this site or bottle is certainly of this sample": results.index.isin(
             bottles["result"][is_known]
         ),
     }

@@ -1,11 +1,12 @@
 """Indices of imported lab results: by sample, or for CCME by site."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from limnolens.chemistry.index_weights import load_weights
+from limnolens.chemistry.index_weights import WEIGHTED, Weights, load_weights
 from limnolens.chemistry.indices import SCALES, ccme_of_tests, compute_index, index_name
 from limnolens.chemistry.samples import as_numbers, by_sample, environmental, spread_out
 from limnolens.chemistry.standards import Standard
@@ -13,28 +14,49 @@ from limnolens.errors import InputError
 
 
 def index_results(
-    name: str, results: pd.DataFrame, standard: Standard | None, weights_file: Path | None = None
+    names: Sequence[str],
+    results: pd.DataFrame,
+    standard: Standard | None,
+    weights_file: Path | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The scores, each with the name of its index, and what to know in reading them."""
-    name = index_name(name)
-    notes = [f"{name}: {SCALES[name].direction}."]
+    names = [index_name(name) for name in names]
+    if weights_file and sum(name in WEIGHTED for name in names) != 1:
+        raise InputError(f"weights go with one index, either {' or '.join(WEIGHTED)}")
+    tables, notes = [], []
+    for name in names:
+        weights = load_weights(name, weights_file) if name in WEIGHTED else None
+        scores = _scores(name, results, standard, weights)
+        scores.insert(0, "index", name)
+        tables.append(scores.round(dict.fromkeys(scores.filter(regex="^(score$|f[123]|tsi_)"), 1)))
+        notes.append(" ".join(filter(None, _remarks(name, scores, standard, weights))))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(), notes
+
+
+def _scores(
+    name: str, results: pd.DataFrame, standard: Standard | None, weights: Weights | None
+) -> pd.DataFrame:
     if name == "ccme":
-        scores = ccme_of_tests(_tests(results, standard))
-        notes += ["A site needs four parameters tested four times."] * scores["score"].hasnans
-    else:
-        has_weights = name in ("relative-weight", "pesce-wunderlin")
-        weights = load_weights(name, weights_file) if has_weights else None
-        samples, merged = by_sample(results)
-        frame = spread_out(merged, "sample", as_numbers(merged))
-        scores = samples.join(compute_index(name, frame, standard, weights))
-        notes += [weights.note] if weights else []
-        notes += ["Each sample is scored from the parameters it has, so compare like with like."]
+        return ccme_of_tests(_tests(results, standard))
+    samples, merged = by_sample(results)
+    frame = spread_out(merged, "sample", as_numbers(merged))
+    return samples.join(compute_index(name, frame, standard, weights))
+
+
+def _remarks(
+    name: str, scores: pd.DataFrame, standard: Standard | None, weights: Weights | None
+) -> Iterator[str]:
+    yield f"{name}: {SCALES[name].direction}."
+    yield weights.note if weights else ""
+    if name == "ccme" and scores["score"].hasnans:
+        yield "A site needs four parameters, each tested four times, to get a score."
+    if scores["parameters"].nunique() > 1:
+        yield "The scores rest on different parameters, so compare them with care."
     if "tsi_secchi_depth" in scores:
-        notes.append("The formula for Secchi depth is unverified.")
-    scores.insert(0, "index", name)
-    return scores.round(dict.fromkeys(scores.filter(regex="^(score|f[123]|tsi_.*)$"), 2)), [
-        " ".join(notes)
-    ]
+        yield "The formula for Secchi depth is unverified."
+    uses_limits = name not in ("carlson", "pesce-wunderlin")
+    if standard and uses_limits and any(limit.unverified for limit in standard.limits.values()):
+        yield "Some of the standard's limits are unverified."
 
 
 def _tests(results: pd.DataFrame, standard: Standard | None) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from limnolens.chemistry.cells import Cells, combinations
 from limnolens.chemistry.column_mapping import Column
 from limnolens.chemistry.columns import Columns, find_entry
 from limnolens.chemistry.flags import read_flag
-from limnolens.chemistry.names import split_unit
+from limnolens.chemistry.names import read_analyte, split_unit
 from limnolens.chemistry.numbers import Kind, Readings
 from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.chemistry.problems import Problem
@@ -48,7 +48,7 @@ def read_measurements(columns: Columns, header: str) -> Measurements:
     keep = readings.kinds <= Kind.ABOVE
     groups, descriptions = _describe(columns, header, readings.units)
     meanings = [
-        settle(each, partial(_median, readings.values, groups, group))
+        settle(each, columns.mapping.units, partial(_median, readings.values, groups, group))
         for group, each in enumerate(descriptions)
     ]
     keep &= _is_settled(columns, header, keep, groups, descriptions, meanings, problems)
@@ -137,8 +137,12 @@ def _describe(columns: Columns, header: str, units: Cells) -> tuple[Integers, li
     """Groups the rows that are read alike."""
     label, entry = columns.sheet.label(header), columns.entries[header]
     if not columns.is_long:
-        groups, rows = combinations([units])
-        return groups, [Description(header, label, entry, unit) for (unit,) in rows]
+        # A row of units speaks for this very file, so it outranks a saved mapping.
+        fuller, plain = read_analyte(label), read_analyte(header)
+        unit_row = fuller.unit if fuller.unit != plain.unit else ""
+        basis_row = fuller.basis if fuller.basis != plain.basis else ""
+        groups, rows = combinations([units.map(lambda unit: unit or unit_row)])
+        return groups, [Description(header, label, entry, unit, basis_row) for (unit,) in rows]
     names, bases, fractions = map(columns.cells, ("parameter", "basis", "fraction"))
     shared_unit = entry.unit or split_unit(label)[1]
     groups, rows = combinations(

@@ -130,8 +130,11 @@ def read_analyte(label: str, fraction: str = "") -> Analyte:
     fraction = re.sub("(?i)^filtered.*", "dissolved", fraction)
     whole = _identify(text, "", fraction)
     name, unit = split_unit(text)
-    if whole.parameter is None and unit:
-        whole = _identify(name, unit, fraction)
+    if unit:
+        split = _identify(name, unit, fraction)
+        # The °C of "EC at 20 °C" and the pH of "Water pH" are no units.
+        is_name = whole.parameter == "conductivity_20c" or (whole.parameter and not split.parameter)
+        whole = whole if is_name else split
     if whole.parameter is None and not unit and (last := list(_BRACKET.finditer(text))):
         # What stands where a unit would must not be overlooked just because it is unknown.
         known = _identify(_BRACKET.sub(" ", text), last[-1][1].strip(), fraction)

@@ -80,7 +80,7 @@ _ALL = (
     _bulk("suspended_solids", "Suspended solids"),
     Parameter("chlorophyll_a", "Chlorophyll-a", "ug/L", 0, 50_000, telltale_range=(0.2, inf)),
     Parameter("true_colour", "Colour", "PCU", 0, 10_000),
-    Parameter("ph", "pH", "pH", 0, 14, telltale_range=(2, 12)),
+    Parameter("ph", "pH", "pH", 0, 14),
     Parameter(
         "dissolved_oxygen", "Dissolved oxygen", "mg/L", 0, 40, "O2",
         mg_per_mmol=31.998, telltale_range=(0, 20),
@@ -135,6 +135,15 @@ _ALL = (
 )  # fmt: skip
 
 PARAMETERS: Mapping[str, Parameter] = MappingProxyType({each.id: each for each in _ALL})
+
+
+MICROBES_AND_TOXINS = (
+    "e_coli",
+    "faecal_coliforms",
+    "total_coliforms",
+    "enterococci",
+    "microcystins",
+)
 
 
 def check_parameter_id(id: str) -> str:

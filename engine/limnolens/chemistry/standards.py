@@ -28,6 +28,12 @@ class Limit(BaseModel):
     unverified: bool = False
     note: str = ""
 
+    @property
+    def wording(self) -> str:
+        """The limit as it should be shown."""
+        stated = self.stated or _wording(self.minimum, self.maximum)
+        return f"{stated} (unverified)" if self.unverified else stated
+
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:
         if self.minimum is None and self.maximum is None:

@@ -1,50 +1,43 @@
 """Writes tables whole or not at all, and so that a spreadsheet never runs a user's text."""
 
+import io
 import re
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+from limnolens.errors import LimitError
+from limnolens.files import write_atomically
 
-from limnolens.errors import InputError, LimitError
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NUMBER = re.compile(r"[+-]?[0-9.,]*([eE][+-]?[0-9]+)?|-+")
+_FORMULA_STARTS = tuple("=+-@\t\r")
 _SHEET_ROWS = 1_048_575
 
 
 def as_text(cell: object) -> object:
-    """Puts an apostrophe before what a spreadsheet would take for a formula."""
-    is_risky = isinstance(cell, str) and cell.lstrip(" ")[:1] in tuple("=+-@\t\r")
+    """Puts an apostrophe before what a spreadsheet would take for a formula.
+
+    >>> as_text("=1+1"), as_text("-1.5")
+    ("'=1+1", '-1.5')
+    """
+    is_risky = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_risky and not _NUMBER.fullmatch(str(cell)) else cell
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` only if all goes well."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; give the name of a file")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(4)}{path.suffix.lower()}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     """UTF-8 CSV, or a workbook if the name ends in .xlsx."""
-    safe = frame.rename(columns=as_text)
+    safe, data = frame.rename(columns=as_text), io.BytesIO()
     for place in range(safe.shape[1]):
         column = safe.iloc[:, place]
         if column.dtype.kind == "O" and any(as_text(cell) is not cell for cell in column.unique()):
             safe.isetitem(place, column.astype(object).map(as_text).to_numpy())
-    with replacing(path) as draft:
-        if draft.suffix != ".xlsx":
-            safe.to_csv(draft, index=False, lineterminator="\n")
-        elif len(safe) > _SHEET_ROWS:
-            raise LimitError(f"{path.name}: a sheet holds {_SHEET_ROWS:,} rows; write CSV instead")
-        else:
-            safe.replace("[\0-\x08\x0b\x0c\x0e-\x1f]", " ", regex=True).to_excel(draft, index=False)
+    if path.suffix.lower() != ".xlsx":
+        safe.to_csv(data, index=False, lineterminator="\n")
+    elif len(safe) > _SHEET_ROWS:
+        raise LimitError(f"{path.name}: a sheet holds {_SHEET_ROWS:,} rows; write CSV instead")
+    else:
+        printable = safe.astype(object).replace("[\0-\x08\x0b\x0c\x0e-\x1f]", " ", regex=True)
+        printable.to_excel(data, index=False, engine="openpyxl")
+    write_atomically(path, data.getvalue())

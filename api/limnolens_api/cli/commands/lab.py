@@ -1,0 +1,194 @@
+"""`limnolens lab`: lab files in, one tidy row per result out."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from limnolens.errors import InputError
+from limnolens_api.cli.console import note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from limnolens.chemistry.lab import LabImport
+    from limnolens.chemistry.standards import Standard
+
+app = typer.Typer()
+
+_SHOWN_PROBLEMS = 60
+_SHOWN_SCORES = 30
+
+
+class Order(StrEnum):
+    DAY = "day-first"
+    MONTH = "month-first"
+    YEAR = "year-first"
+
+
+@app.command()
+def lab(
+    files: Annotated[list[Path], typer.Argument(help="CSV, TSV or XLSX files, wide or long.")],
+    out: Annotated[Path, typer.Option(help="The results, as .csv or .xlsx.")],
+    standard: Annotated[
+        str | None, typer.Option(help="Judge each result: a name from `standards`, or a file.")
+    ] = None,
+    index: Annotated[
+        list[str] | None,
+        typer.Option(help="weighted-arithmetic, relative-weight, pesce-wunderlin, ccme, carlson."),
+    ] = None,
+    weights: Annotated[Path | None, typer.Option(help="Your own weights for the index.")] = None,
+    mapping: Annotated[Path | None, typer.Option(help="A saved column mapping.")] = None,
+    save_mapping: Annotated[
+        Path | None, typer.Option(help="Write what was understood, to correct it.")
+    ] = None,
+    date_order: Annotated[Order | None, typer.Option(help="How to read 03/04/2025.")] = None,
+    photos: Annotated[
+        Path | None, typer.Option(help="A table from `extract`, to join the results to.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a summary as JSON.")] = False,
+) -> None:
+    """Import lab results: convert units, keep non-detects, and list what cannot be read."""
+    from limnolens.chemistry.lab_indices import index_results
+    from limnolens.chemistry.standards import load_standard
+    from limnolens.chemistry.writing import write_csv
+
+    sides = ("problems", "index", "joined")
+    outputs = [out, save_mapping, *(_beside(out, side) for side in sides)]
+    _protect([*files, photos, weights], outputs)
+    _protect([mapping], [out])
+    chosen = load_standard(standard) if standard else None
+    imported = _import(files, mapping, date_order, save_mapping)
+    scores, notes = index_results(index or [], imported.results, chosen, weights)
+    results = _judged(imported.results, chosen) if chosen else imported.results
+    tables = {"problems": _problem_table(imported), "index": scores}
+    if photos:
+        tables["joined"] = _joined(photos, imported, notes)
+    write_csv(results, out)
+    for side, table in tables.items():
+        # An empty list of problems replaces that of an earlier run.
+        if len(table) or (side == "problems" and _beside(out, side).exists()):
+            write_csv(table, _beside(out, side))
+            notes.append(f"Wrote {_beside(out, side).name}")
+    note("\n".join([*notes, f"Wrote {out.name}"]))
+    typer.echo(
+        _json(results, tables, imported.notes + notes)
+        if as_json
+        else _summary(results, scores, chosen)
+    )
+
+
+def _beside(out: Path, side: str) -> Path:
+    return out.parent / f"{out.stem}.{side}{out.suffix}"
+
+
+def _protect(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
+    for output in filter(None, outputs):
+        if output.is_dir():
+            raise InputError(f"{output} is a folder; give the name of a file to write")
+        if output.exists() and any(output.samefile(each) for each in inputs if each):
+            raise InputError(f"{output} is also an input; write to another file")
+
+
+def _import(
+    files: list[Path], mapping_file: Path | None, order: Order | None, save_to: Path | None
+) -> "LabImport":
+    from limnolens.chemistry.column_mapping import ColumnMapping
+    from limnolens.chemistry.lab import read_lab
+    from limnolens.chemistry.problems import summarise
+    from limnolens.files import write_atomically
+
+    mapping = ColumnMapping.load(mapping_file) if mapping_file else ColumnMapping()
+    if save_to and save_to.exists() and not (mapping_file and save_to.samefile(mapping_file)):
+        raise InputError(f"{save_to} exists and may hold corrections; give it as --mapping too")
+    if order:
+        mapping = mapping.model_copy(update={"date_order": order.value})
+    imported = read_lab(files, mapping)
+    if save_to:
+        write_atomically(save_to, imported.mapping.to_toml().encode())
+    lines = summarise(imported.problems)
+    if imported.results.empty:
+        for line in lines[1:_SHOWN_PROBLEMS]:
+            note(line)
+        raise InputError(f"nothing was imported: {lines[0] if lines else 'every cell is empty'}")
+    for line in imported.notes + lines[:_SHOWN_PROBLEMS]:
+        note(line)
+    return imported
+
+
+def _problem_table(imported: "LabImport") -> "pd.DataFrame":
+    import pandas as pd
+
+    from limnolens.chemistry.problems import Problem
+
+    names = [each.name for each in fields(Problem)]
+    return pd.DataFrame(map(vars, imported.problems), columns=names).astype({"row": "Int64"})
+
+
+def _judged(results: "pd.DataFrame", standard: "Standard") -> "pd.DataFrame":
+    """Adds each result's `decision` and `limit`. Blanks and controls get neither."""
+    import numpy as np
+
+    from limnolens.chemistry.samples import QUALITY_CONTROL
+    from limnolens.inference.decisions import decide
+
+    qualifiers = results["qualifier"].to_numpy(str)
+    # "Not detected", with no limit given, could be anything.
+    values = results["value"].to_numpy(float)
+    values = np.where(np.isnan(values), np.where(qualifiers == "<", np.inf, -np.inf), values)
+    decisions, limits = np.full((2, len(results)), "", object)
+    is_water = ~results["sample_type"].isin(QUALITY_CONTROL).to_numpy()
+    for id in results["parameter"].unique():
+        rows, limit = is_water & (results["parameter"] == id).to_numpy(), standard.limits.get(id)
+        decisions[rows] = decide(values[rows], values[rows], limit, qualifier=qualifiers[rows])
+        limits[rows] = limit.wording if limit else ""
+    return results.assign(decision=decisions, limit=limits)
+
+
+def _joined(photos: Path, imported: "LabImport", notes: list[str]) -> "pd.DataFrame":
+    from limnolens.chemistry.joining import join_lab
+    from limnolens.chemistry.tables import read_table
+
+    joined = join_lab(read_table(photos).frame, imported.results)
+    notes += joined.notes
+    return joined.frame
+
+
+def _summary(results: "pd.DataFrame", scores: "pd.DataFrame", standard: "Standard | None") -> str:
+    from limnolens.chemistry.parameters import MICROBES_AND_TOXINS
+
+    groups = results.groupby(["parameter", "unit"], observed=True, sort=False)
+    table = groups["value"].agg(results="size", lowest="min", highest="max")
+    lines = [f"{len(results):,} results"]
+    if standard:
+        table["limit"] = groups["limit"].max()
+        table = table.join(
+            groups["decision"]
+            .value_counts()
+            .unstack(fill_value=0)
+            .drop(columns="", errors="ignore")
+        )
+        lines.append(f"Judged against {standard.title or standard.name}. {standard.note}".strip())
+    lines.append(
+        table.reset_index().to_string(index=False, na_rep="", float_format="{:.6g}".format)
+    )
+    if standard and not results["parameter"].isin(MICROBES_AND_TOXINS).any():
+        lines.append("Bacteria and toxins were not assessed.")
+    if len(scores):
+        shown = scores.astype(object).replace("", None).dropna(axis=1, how="all").fillna("")
+        lines += ["", shown.to_string(index=False, max_rows=_SHOWN_SCORES)]
+    return "\n".join(lines)
+
+
+def _json(results: "pd.DataFrame", tables: "dict[str, pd.DataFrame]", notes: list[str]) -> str:
+    summary: dict[str, Any] = {"results": len(results), "notes": notes}
+    for name in ("parameter", "decision"):
+        if name in results:
+            summary[f"{name}s"] = results[name].value_counts(sort=False).to_dict()
+    for name in ("problems", "index"):
+        summary[name] = json.loads(tables[name].to_json(orient="records"))
+    return json.dumps(summary, indent=2)
