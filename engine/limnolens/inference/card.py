@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat
 
+from limnolens.chemistry.standards import Limit
 from limnolens.inference.inputs import Calibration, Column, Inputs, Record
 
 FORMAT = "limnolens-model"
@@ -96,6 +97,8 @@ class TargetCard(Column):
     tested_across_days: bool
     #: False where the starter model did as well on these bottles; None where it has no say.
     beats_starter: bool | None = None
+    #: The limit that the report judged decisions against.
+    limit: Limit | None = None
     checks: tuple[Check, ...] = ()
 
     @property

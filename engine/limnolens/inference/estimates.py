@@ -136,7 +136,7 @@ def estimate_target(
         note = "This water is unlike any that the model was trained on. Send a bottle to the lab."
         return blank.model_copy(update={"note": note})
     estimate = _filled_in(blank, intervals)
-    estimate.reasons = main_reasons(model, target, values)
+    estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values))
     if not np.all(intervals.confirmed) and estimate.likelier == "complies":
         estimate.note = (
             f"Check bottles have not confirmed this model for other dates, {_NO_COMPLIES}."

@@ -57,10 +57,13 @@ class Scale(Record):
 
 
 class Column(Record):
-    """A quantity in a table. With a `parameter` it is found by common name and converted."""
+    """A quantity in a table."""
 
     name: str
+    #: The parameter id, where the values are known to be that parameter in its usual unit.
     parameter: str | None = None
+    #: Read under `name` as it stands; otherwise found by common name and converted.
+    as_written: bool = True
     unit: str = ""
     scale: Scale = Scale()
 

@@ -41,9 +41,9 @@ def shapley_values(predict: Callable[[Floats], Floats], rows: Floats, background
     return np.asarray((np.diff(forward) - np.diff(backward)) / 2)
 
 
-def main_reasons(model: Model, target: TargetCard, values: Floats) -> list[Reason]:
+def main_reasons(model: Model, target: TargetCard, factors: Floats) -> list[Reason]:
     """Why this sample's estimate differs from that of typical training water, largest first."""
-    factors = model.card.inputs.factors(values).mean(axis=0, keepdims=True)
+    factors = factors.mean(axis=0, keepdims=True)
     background = np.array(target.domain.background)
     (parts,) = shapley_values(lambda rows: model.scaled(target, rows), factors, background)
     higher = factors[0] > background.mean(axis=0)

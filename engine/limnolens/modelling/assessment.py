@@ -1,13 +1,17 @@
 """Fitting one target and judging whether the result can be trusted."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
+from limnolens.chemistry.standards import Limit
 from limnolens.inference.card import Part, Spread, TargetCard, Validation
 from limnolens.inference.intervals import Intervals
+from limnolens.inference.model import Model
 from limnolens.modelling.calibration import calibrate, describe_domain
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.folds import day_folds, site_folds
@@ -71,7 +75,7 @@ class Assessment:
         centre = self.data.by_sample(self.by_site.predictions[method])
         return Intervals(self.data.target.scale, centre, np.full(len(centre), self.spread.sample))
 
-    def card(self, parts: list[Part]) -> TargetCard:
+    def card(self, parts: list[Part], limit: Limit | None) -> TargetCard:
         return TargetCard(
             **dict(self.data.target),
             usable=self.usable,
@@ -86,6 +90,7 @@ class Assessment:
             days=self.data.days.tolist(),
             tested_across_days=self.enough_days and self.usable,
             beats_starter=self._beats_starter(),
+            limit=limit,
         )
 
     def _beats_starter(self) -> bool | None:
@@ -136,3 +141,18 @@ def assess(
         by_day=cross_validate(data, procedure, by_day, seed, fold_done) if by_day else None,
         seed=seed,
     )
+
+
+@dataclass(frozen=True)
+class Trained:
+    """One target of a finished model."""
+
+    model: Model
+    target: TargetCard
+    assessment: Assessment
+    #: The site, sample and device of every row of the table; index them with `data.row`.
+    labels: Mapping[str, NDArray[np.object_]]
+
+    @property
+    def data(self) -> Dataset:
+        return self.assessment.data

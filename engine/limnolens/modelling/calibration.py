@@ -87,7 +87,7 @@ def _sample_half_width(held_out: HeldOut) -> float:
 
 
 def _few_days_allowance(by_day: HeldOut) -> float:
-    """Student's t for the effective degrees of freedom (Satterthwaite 1946), over that for sites."""
+    """Student's t at the effective degrees of freedom (Satterthwaite 1946), over the sites'."""
     shared, data = share_within_days(by_day), by_day.data
     freedom = 1 / (shared**2 / len(data.days) + (1 - shared) ** 2 / data.site_count)
     for_days, for_sites = stdtrit([freedom, data.site_count], (1 + COVERAGE) / 2)

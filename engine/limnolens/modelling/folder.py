@@ -5,7 +5,7 @@ the old card's graphs removed. No other file in the folder is touched.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from limnolens.errors import InputError
@@ -30,15 +30,19 @@ def check_destination(folder: Path) -> None:
 
 
 def write_model(
-    folder: Path, card: ModelCard, graphs: Mapping[str, bytes], others: Mapping[str, bytes]
+    folder: Path,
+    card: ModelCard,
+    graphs: Mapping[str, bytes],
+    others: Mapping[str, Callable[[Path], None]],
 ) -> None:
+    """`others` has, for each further file, the function that writes it."""
     check_destination(folder)
     old_graphs = {name.decode() for name in _GRAPH_IN_CARD.findall(_old_card(folder))}
     for name, content in graphs.items():
         write_atomically(folder / name, content)
     write_card(folder, card)
-    for name, content in others.items():
-        write_atomically(folder / name, content)
+    for name, write in others.items():
+        write(folder / name)
     for name in old_graphs - set(graphs):
         (folder / name).unlink(missing_ok=True)
 

@@ -1,5 +1,7 @@
 """The look that every report's figures share. No pyplot, so threads do not share any state."""
 
+from collections.abc import Sequence
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,11 +17,14 @@ DECISION_COLOURS = {
 
 
 def new_figure(
-    columns: int = 1, height_in: float = 3.4, width_in: float = 8.6
+    columns: int = 1,
+    height_in: float = 3.4,
+    width_in: float = 8.6,
+    shares: Sequence[float] | None = None,
 ) -> tuple[Figure, list[Axes]]:
     """A figure as wide as the report, and its axes from left to right."""
     figure = Figure(figsize=(width_in, height_in), layout="constrained")
-    panels = [figure.add_subplot(1, columns, index + 1) for index in range(columns)]
+    panels = list(figure.subplots(1, columns, squeeze=False, width_ratios=shares)[0])
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set_color(MUTED)

@@ -1,0 +1,34 @@
+"""`limnolens predict`: a saved model applied to every row of a table."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limnolens.errors import InputError
+from limnolens_api.cli.console import note
+
+app = typer.Typer()
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, typer.Argument(help="A folder written by `train`.")],
+    table: Annotated[Path, typer.Argument(help="A CSV, TSV or XLSX with the model's inputs.")],
+    out: Annotated[Path, typer.Option(help="The table with predictions added, .csv or .xlsx.")],
+    standard: Annotated[
+        str | None, typer.Option(help="Add decisions against it: a name or a file.")
+    ] = None,
+    time: Annotated[str | None, typer.Option(help="The column with each row's date.")] = None,
+) -> None:
+    """Add a prediction and its 90 % interval to every row of a table."""
+    from limnolens.chemistry.writing import write_csv
+    from limnolens.studies.options import TrainOptions
+    from limnolens.studies.prediction import predict_table
+
+    if out.exists() and out.samefile(table):
+        raise InputError(f"{out} is also the input; write to another file")
+    predictions = predict_table(model, table, TrainOptions(standard=standard, time=time))
+    write_csv(predictions, out)
+    for line in [*predictions.attrs["notes"], f"Wrote {len(predictions):,} rows to {out}"]:
+        note(line)

@@ -1,0 +1,113 @@
+"""The parts of a training report that follow paper 004: screening, the forest, and SHAP."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from limnolens.inference.reasons import main_reasons
+from limnolens.modelling.assessment import Trained
+from limnolens.modelling.candidates import FOREST
+from limnolens.modelling.explanation import Explanation, explain_forest, explain_model
+from limnolens.modelling.forests import Forest
+from limnolens.modelling.scores import r_squared
+from limnolens.modelling.screening import (
+    MAX_VIF,
+    best_correlation_p,
+    correlations,
+    critical_r,
+    screen,
+    without_collinear,
+)
+from limnolens.reports.builder import Badge, Report, percent, show
+from limnolens.reports.training_plots import shap_plot
+
+_LEADING = 3
+_EFFECTS = {1: "raises it", -1: "lowers it", 0: "no clear trend"}
+_MOST_ROWS_FOR_SCREENING = 5000
+
+
+def add_forest_sections(report: Report, trained: Trained, expected: Mapping[str, int]) -> None:
+    """`expected` has 1 or -1 for each input whose effect physics predicts."""
+    forest = trained.assessment.lineup.candidates[FOREST]
+    assert isinstance(forest, Forest)
+    report.text(_screening(forest))
+    if trained.target.usable:
+        report.text(_tuning(trained, forest))
+        _add_shap(report, trained, forest, expected)
+
+
+def _screening(forest: Forest) -> str:
+    data = forest.training.at_most(_MOST_ROWS_FOR_SCREENING, forest.seed)
+    matrix, y = data.by_site(data.matrix(forest.features)), data.by_site(data.y)
+    r, passed = correlations(matrix, y), screen(matrix, y)
+    kept = ", ".join(
+        f"{forest.features[at]} ({r[at]:.2f})" for at in without_collinear(matrix, passed)
+    )
+    selection = f" VIF selection (at most {MAX_VIF}) keeps {kept}." if kept else ""
+    return (
+        f"Pearson screening of site means: {len(passed)} of {len(r)} inputs pass the critical "
+        f"|r| of {critical_r(len(y)):.2f}. The best reaches {np.abs(r).max():.2f}, which shuffled "
+        f"values match with p = {best_correlation_p(matrix, y, forest.seed):.3f}.{selection}"
+    )
+
+
+def _tuning(trained: Trained, forest: Forest) -> str:
+    settings, rows, data = forest.settings, forest.rows, trained.data
+    out_of_bag = r_squared(forest.estimator.oob_prediction_ - rows.y, rows.y, rows.weights)
+    errors = trained.assessment.by_site.predictions[FOREST] - data.y
+    return (
+        f"The grid search chose {settings.n_estimators} trees, depth "
+        f"{settings.max_depth or 'unlimited'}, at least {settings.min_samples_split} rows to split "
+        f"and {settings.min_samples_leaf} to a leaf. The forest's out-of-bag R² of "
+        f"{out_of_bag:.2f} is optimistic, since a site's other rows stay in the bag; with sites "
+        f"held out the same figure is {r_squared(errors, data.y, data.weights):.2f}."
+    )
+
+
+def _add_shap(
+    report: Report, trained: Trained, forest: Forest, expected: Mapping[str, int]
+) -> None:
+    explanations = {
+        "This model": explain_model(trained.model, trained.target, trained.data),
+        "The forest alone": explain_forest(forest),
+    }
+    scale = "natural logarithms" if trained.target.scale.log else "the target's unit"
+    report.heading("What drives the estimate").figure(
+        shap_plot(explanations),
+        f"SHAP values in {scale}, with each input's share of importance. Dots to the right raised "
+        "the estimate; red dots are high values of the input. Inputs that move together split "
+        "their credit arbitrarily.",
+    )
+    rows = [
+        _consistency(title, each, at, expected)
+        for title, each in explanations.items()
+        for at in each.ranking[:_LEADING]
+    ]
+    report.table(
+        ["Method", "Input", "Importance", "A higher value", "Physical consistency"],
+        rows,
+        "An input that works against physics may be a quirk of this survey. Where physics expects "
+        "nothing, the link is a local correlation that may not last.",
+    )
+    report.text(_example(trained))
+
+
+def _consistency(
+    title: str, explanation: Explanation, at: int, expected: Mapping[str, int]
+) -> list[object]:
+    name, direction = explanation.names[at], explanation.direction(at)
+    check: object = "no expectation" if direction else None
+    if direction and name in expected:
+        agrees = direction == expected[name]
+        check = Badge("as expected", "good") if agrees else Badge("against physics", "caution")
+    return [title, name, percent(explanation.importance[at]), _EFFECTS[direction], check]
+
+
+def _example(trained: Trained) -> str:
+    data, target = trained.data, trained.target
+    highest = int(np.argmax(data.measured))
+    factors = data.factors[data.sample == data.sample[highest]]
+    reasons = "; ".join(each.text.lower() for each in main_reasons(trained.model, target, factors))
+    site = trained.labels["site"][data.row[highest]] or "the highest sample"
+    value = f"{show(float(data.measured[highest]))} {target.unit}".strip()
+    return f"For example, at {site} (measured {value}): {reasons or 'no input stands out'}."

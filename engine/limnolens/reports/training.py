@@ -1,0 +1,188 @@
+"""The training report: the verdict, then each target's evidence, then the data and the method."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.inference.card import ModelCard, TargetCard
+from limnolens.modelling.assessment import DAYS_TO_VOUCH, USABLE_RATIO, Trained
+from limnolens.modelling.calibration import share_within_days
+from limnolens.modelling.predictors import CONSTANT
+from limnolens.modelling.validation import MODEL
+from limnolens.reports.builder import Badge, Report, Tone, percent, show
+from limnolens.reports.decision_section import add_decisions
+from limnolens.reports.training_plots import agreement_plot
+
+
+def training_report(
+    title: str,
+    trained: Sequence[Trained],
+    study_sections: Callable[[Report, Trained], None],
+) -> Report:
+    card = trained[0].model.card
+    trained = sorted(trained, key=lambda each: each.assessment.error_ratio)
+    report = Report(title, *_verdict([each.target for each in trained]), _subtitle(card))
+    _add_summary(report, trained, card)
+    for each in trained:
+        report.section(label(each.target))
+        _add_accuracy(report, each)
+        if each.target.usable:
+            _add_dates(report, each)
+            add_decisions(report, each)
+        _add_comparison(report, each)
+        study_sections(report, each)
+    _add_data(report, card)
+    _add_method(report)
+    return report
+
+
+def label(target: TargetCard) -> str:
+    return PARAMETERS[target.name].name if target.parameter == target.name else target.name
+
+
+def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
+    usable = [label(each) for each in targets if each.usable]
+    others = [label(each) for each in targets if not each.usable]
+    if not usable:
+        return (
+            "Do not use this model. On sites it had not seen it did not clearly beat a constant "
+            f"guess for {_listed(others)}, so it gives no decisions. Rely on the lab."
+        ), "bad"
+    text = f"Usable for screening: {_listed(usable)}."
+    if others:
+        text += f" Not usable, so left to the lab: {_listed(others)}."
+    if not all(each.confirmed for each in targets if each.usable):
+        text += " On other dates it will not say “complies” until check bottles confirm it."
+    return text, "caution" if others else "good"
+
+
+def _subtitle(card: ModelCard) -> str:
+    days = sorted({day for target in card.targets.values() for day in target.days})
+    sites = max(target.validation.sites for target in card.targets.values())
+    when = "dates unknown"
+    if days:
+        when = f"surveyed {days[0]}" if len(days) == 1 else f"{days[0]} to {days[-1]}"
+    return f"Model {card.name} · {sites:,} sites · {when}"
+
+
+def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) -> None:
+    rows: list[Sequence[object]] = [
+        (
+            label(each.target),
+            Badge("usable", "good") if each.target.usable else Badge("not usable", "bad"),
+            each.target.validation.sites,
+            _in_unit(each.target, each.target.validation.scores[MODEL].mae),
+            _in_unit(each.target, each.target.validation.scores[CONSTANT].mae),
+            f"{int(each.assessment.error_ratio * 100)}\u00a0%",
+            _interval(each.target) if each.target.usable else None,
+        )
+        for each in trained
+    ]
+    headers = "Parameter", "Verdict", "Sites", "Mean error", "Constant guess's", "Error ratio"
+    report.table(
+        [*headers, "90 % interval"],
+        rows,
+        "Every figure comes from sites that the model had not seen. The constant guess answers "
+        "with the other sites' average. The error ratio compares their root mean square errors "
+        f"(of logarithms, where values are skewed) and must be under {percent(USABLE_RATIO)}.",
+    )
+    if card.skipped:
+        report.bullets(f"{name} was not trained: {why}." for name, why in card.skipped.items())
+
+
+def _add_accuracy(report: Report, trained: Trained) -> None:
+    target = trained.target
+    report.callout(target.verdict, "good" if target.usable else "bad")
+    caption = "Each sample as predicted while its site was held out; the line is perfect agreement."
+    if target.usable:
+        report.text(
+            f"Trained on values from {show(target.lowest)} to {_in_unit(target, target.highest)}. "
+            f"Nine times in ten, the lab's value should lie within {_interval(target)} of the "
+            "estimate. Water unlike the training samples gets no estimate."
+        )
+        caption += " Residuals are of single rows, and the band is their 90 % interval."
+    report.figure(agreement_plot(trained, with_residuals=target.usable), caption)
+
+
+def _add_dates(report: Report, trained: Trained) -> None:
+    target, by_day = trained.target, trained.assessment.by_day
+    report.heading("On other dates")
+    if by_day:
+        report.text(
+            f"With whole days held out as well as sites ({len(target.days)} days), the error was "
+            f"{percent(by_day.error_ratio)} of the constant guess's. Samples of one day had "
+            f"{percent(share_within_days(by_day))} of the error's variance in common."
+        )
+    wider = _interval(target, target.spread.other_day)
+    if target.confirmed:
+        report.text(f"On a new date the interval is {wider}.")
+        return
+    report.text(
+        f"Light, weather and season shift a whole day's samples together, and it takes "
+        f"{DAYS_TO_VOUCH} dated surveys to measure that. On a new date the interval is {wider}, "
+        "and “complies” becomes “uncertain” until bottles from five sites on a later date "
+        "confirm the model (limnolens confirm)."
+    )
+
+
+def _add_comparison(report: Report, trained: Trained) -> None:
+    target, scores = trained.target, trained.target.validation.scores
+    order = [MODEL, CONSTANT, *(name for name in scores if name not in (MODEL, CONSTANT))]
+    unit = f" ({target.unit})" if target.unit else ""
+    report.heading("Beside other methods").table(
+        ["Method", "Error ratio", f"RMSE{unit}", f"Mean error{unit}", "R²"],
+        [
+            (name, each.error / scores[CONSTANT].error, each.rmse, each.mae, each.r2)
+            for name, each in ((name, scores[name]) for name in order)
+        ],
+        f"Validation: {target.validation.scheme}. “{MODEL}” lets every fold choose its own "
+        "method without seeing the held-out site, so it need not be the best line. Chosen on all "
+        f"sites: {target.method.lower()}{', on logarithms' if target.scale.log else ''}.",
+    )
+    if target.beats_starter is False:
+        report.text("This does not improve on the starter model, which photos will go on using.")
+
+
+def _add_data(report: Report, card: ModelCard) -> None:
+    facts = {
+        "Files": ", ".join(card.training_data.files),
+        "Rows used": f"{card.training_data.rows:,}",
+        "Inputs": ", ".join(column.name for column in card.inputs.columns),
+        "Calibration": card.calibration,
+        "Sky corrected": card.sky_corrected if card.calibration else None,
+        "Phones": ", ".join(card.devices) or None,
+        "Seed": card.seed,
+    }
+    report.section("The data").facts({k: v for k, v in facts.items() if v is not None})
+    if card.training_data.notes:
+        report.heading("Assumed, unmatched or left out").bullets(card.training_data.notes)
+
+
+def _add_method(report: Report) -> None:
+    report.section("How this was tested").bullets(
+        [
+            "Sites were held out in turn with all their rows. Inputs were screened, the model was "
+            "tuned and a method was chosen afresh each time, without the held-out sites.",
+            "Every site counts equally, however many photos or visits it has.",
+            "The 90 % interval is as wide as the errors on held-out sites required.",
+            "“Exceeds” needs the whole interval beyond the limit. “Complies” needs an interval "
+            "1.3 times as wide within it, since a missed violation is the worse error. Anything "
+            "between is “uncertain”: send a bottle.",
+        ]
+    )
+
+
+def _interval(target: TargetCard, stretch: float = 1) -> str:
+    reach = target.spread.sample * stretch
+    if target.scale.log:
+        return f"−{percent(-np.expm1(-reach))} to +{percent(np.expm1(reach))}"
+    return f"±{_in_unit(target, reach)}"
+
+
+def _in_unit(target: TargetCard, value: float) -> str:
+    return f"{show(value)}\u00a0{target.unit}".rstrip("\u00a0")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

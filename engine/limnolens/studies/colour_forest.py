@@ -1,0 +1,128 @@
+"""`colour-forest`: a model for each parameter from the colour of photos (paper 004)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.errors import InputError
+from limnolens.imaging.features import COLOUR_SPACES, FEATURE_NAMES
+from limnolens.inference.inputs import COLOUR_FACTORS, ColourInputs, Column
+from limnolens.inference.starter import STARTER_PARAMETERS, starter_log_estimate
+from limnolens.modelling.assessment import STARTER, Trained
+from limnolens.modelling.candidates import forest_lineup
+from limnolens.modelling.dataset import Dataset, log_scale
+from limnolens.modelling.linear import Linear, fit_ridge, fit_stepwise
+from limnolens.modelling.predictors import Lineup, Predictor, Procedure
+from limnolens.reports.builder import Report
+from limnolens.reports.forest_sections import add_forest_sections
+from limnolens.studies import photo_rows
+from limnolens.studies.source import Source
+from limnolens.studies.study import Study, Task, scaled, task_from_columns
+
+ADJUSTED_STARTER = "Starter model, adjusted to these bottles"
+
+#: The starter model: a parameter and reflectances in, natural logarithms out.
+Starter = Callable[[str, Floats], Floats]
+
+# How many local bottles the starter's slopes are worth.
+_STARTER_SAMPLES = 10
+_SPACE_NAMES = {"lab": "L*a*b*", "ratio": "channel ratios"}
+
+# Particles scatter light and shift it to the red; algae absorb blue and red more than green.
+_PARTICLES = dict.fromkeys(
+    ("brightness", "redness", "rgb_r", "rgb_g", "lab_l", "hsv_v", "yuv_y", "yuv_v", "xyz_x",
+     "xyz_y", "ratio_rg", "ratio_rb"), 1
+) | {"hsv_h": -1}  # fmt: skip
+_ALGAE = dict.fromkeys(("greenness", "lab_b", "hsv_s", "ratio_gb"), 1) | {"yuv_u": -1}
+_EXPECTED_DIRECTIONS = {
+    "turbidity": _PARTICLES,
+    "suspended_solids": _PARTICLES,
+    "secchi_depth": {name: -sign for name, sign in _PARTICLES.items()},
+    "chlorophyll_a": _ALGAE,
+    "total_phosphorus": _ALGAE,
+    "ammonium_n": _ALGAE,
+}
+
+
+def _task(source: Source) -> Task:
+    calibration = photo_rows.commonest_calibration(source)
+    usable = photo_rows.fit_for_use(source, calibration)
+    source.note_rows(~usable, f"are not accepted {calibration or 'calibrated'} photos")
+    sky, corrected = source.options.sky, photo_rows.sky_flags(source)
+    if source.options.features:
+        inputs = [source.column(name) for name in source.options.features]
+        task = task_from_columns(source, inputs, _targets(source, inputs))
+        sky = bool(2 * corrected[usable].sum() > usable.sum()) if sky is None else sky
+        matches = corrected == sky
+    else:
+        sky = bool(corrected[usable].all()) if sky is None else sky
+        colour, matches = photo_rows.read_colour(source, sky)
+        task = Task(ColourInputs(), colour, np.isfinite(colour).all(axis=1), _targets(source, []))
+        source.note_rows(usable & ~task.rows, "have no colour and were left out")
+    source.note_rows(usable & ~matches, "differ in sky correction and were left out")
+    return replace(task.only(usable & matches), calibration=calibration, sky_corrected=sky)
+
+
+def _targets(source: Source, inputs: list[Column]) -> list[Column]:
+    taken = [source.identity(column) for column in inputs]
+    targets = [source.column(name) for name in source.options.targets] or [
+        column for column in source.parameters() if source.identity(column) not in taken
+    ]
+    if not targets:
+        fix = "name a column with --target" if source.options.lab else "give --lab or --target"
+        raise InputError(
+            "; ".join([f"{source.name}: no lab values to learn from", *source.notes[-3:], fix])
+        )
+    return [_on_its_scale(source, target) for target in targets]
+
+
+def _on_its_scale(source: Source, target: Column) -> Column:
+    """What colour measures directly is always skewed, though a few bottles may not show it."""
+    values = source.values(target)
+    if target.parameter in STARTER_PARAMETERS and not (values < 0).any():
+        return target.model_copy(update={"scale": log_scale(values)})
+    return scaled(source, target)
+
+
+def _procedure(task: Task) -> Procedure:
+    starter = partial(starter_log_estimate, sky_corrected=task.sky_corrected)
+    return partial(fit, starter=starter if task.calibration == "card" else None)
+
+
+def fit(data: Dataset, seed: int, starter: Starter | None = None) -> Lineup:
+    inputs, parameter = data.inputs, data.target.parameter
+    if not isinstance(inputs, ColourInputs):
+        stepwise = {"Stepwise regression": fit_stepwise(data, inputs.factor_names)}
+        return forest_lineup(data, inputs.factor_names, seed, baselines=stepwise)
+    baselines: dict[str, Predictor] = {
+        f"Stepwise regression, {_SPACE_NAMES.get(space, space.upper())}": fit_stepwise(data, names)
+        for space, names in COLOUR_SPACES.items()
+    }
+    baselines["Stepwise regression, all 18 features"] = fit_stepwise(data, FEATURE_NAMES)
+    if not (starter and parameter in STARTER_PARAMETERS and data.target.scale.log):
+        return forest_lineup(data, FEATURE_NAMES, seed, baselines=baselines)
+    shipped = _as_linear(data, starter(str(parameter), inputs.reflectance(data.factors)))
+    adjusted = partial(
+        fit_ridge, features=COLOUR_FACTORS, prior_samples=_STARTER_SAMPLES, prior=shipped.slopes
+    )
+    baselines = {STARTER: shipped, **baselines}
+    return forest_lineup(
+        data, FEATURE_NAMES, seed, baselines=baselines, rivals={ADJUSTED_STARTER: adjusted}
+    )
+
+
+def _as_linear(data: Dataset, log_estimates: Floats) -> Linear:
+    """The starter restated in the factors, so that a saved model does not change when it does."""
+    return fit_ridge(replace(data, measured=np.exp(log_estimates)), COLOUR_FACTORS)
+
+
+def _report(report: Report, trained: Trained) -> None:
+    add_forest_sections(
+        report, trained, _EXPECTED_DIRECTIONS.get(trained.target.parameter or "", {})
+    )
+
+
+STUDY = Study("Water quality from the colour of photos", True, _task, _procedure, _report)

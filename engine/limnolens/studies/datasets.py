@@ -1,0 +1,41 @@
+"""From a table's rows to one target's dataset: which rows share a site, and which a sample."""
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Floats, Integers
+from limnolens.inference.inputs import Column
+from limnolens.modelling.dataset import Dataset
+from limnolens.studies.source import Source, codes
+from limnolens.studies.study import Task
+
+
+def dataset(source: Source, task: Task, target: Column, per_photo: bool) -> Dataset:
+    measured, named = source.values(target), source.sites != ""
+    if named.any():
+        source.note_rows(task.rows & ~named, "have no site and were left out")
+    row = np.flatnonzero(task.rows & np.isfinite(measured) & (named | ~named.any()))
+    site = _sites(source, measured, per_photo)[row]
+    day = source.days[row]
+    visit = (source.text("sample")[row], day, measured[row]) if per_photo else (row,)
+    return Dataset(
+        target=target,
+        inputs=task.inputs,
+        factors=task.inputs.factors(task.values[row]),
+        measured=measured[row],
+        site=site,
+        sample=codes(site, *visit),
+        day=day,
+        row=row,
+    )
+
+
+def _sites(source: Source, measured: Floats, per_photo: bool) -> Integers:
+    if (source.sites != "").any():
+        return codes(pd.Series(source.sites).str.casefold().to_numpy(object))
+    unit = "rows with the same measured value count" if per_photo else "each row counts"
+    source.note(
+        f"{source.name}: no site column was found, so {unit} as one site. If places were visited "
+        "more than once this flatters the model: name the column with --site"
+    )
+    return codes(measured) if per_photo else np.arange(len(source))

@@ -1,0 +1,84 @@
+"""Reading photo rows: their colour, and whether a model may use them."""
+
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Floats, Mask
+from limnolens.errors import InputError
+from limnolens.imaging.features import COLOUR_SPACES, REFLECTANCE_NAMES
+from limnolens.inference.inputs import Calibration, Column
+from limnolens.photos import srgb
+from limnolens.studies.source import Source, Texts
+
+_UNCORRECTED_NAMES = ("uncorrected_r", "uncorrected_g", "uncorrected_b")
+_FLAGS = {"true": True, "yes": True, "y": True, "t": True, "1": True, "1.0": True}
+_FLAGS |= {"false": False, "no": False, "n": False, "f": False, "0": False, "0.0": False}
+
+
+def read_colour(source: Source, sky_corrected: bool) -> tuple[Floats, Mask]:
+    """Each row's reflectance, and whether it has the sky correction asked for."""
+    given, encoded = _channels(source, REFLECTANCE_NAMES), _channels(source, COLOUR_SPACES["rgb"])
+    if np.isnan(given).all() and np.isnan(encoded).all():
+        raise InputError(
+            f"{source.name}: there is no colour ({', '.join(REFLECTANCE_NAMES)}); give the table "
+            "that `limnolens extract` wrote, or train on other columns with --features"
+        )
+    if (encoded > 2).mean() > 0.5:
+        encoded = encoded / 255
+    colour = np.where(np.isnan(given), srgb.decode(encoded), given)
+    matches = sky_flags(source) == sky_corrected
+    if sky_corrected:
+        return colour, matches
+    uncorrected = _channels(source, _UNCORRECTED_NAMES)
+    swapped = ~matches & np.isfinite(uncorrected).all(axis=1)
+    return np.where(swapped[:, None], uncorrected, colour), matches | swapped
+
+
+def sky_flags(source: Source) -> Mask:
+    return _flags(source, "sky_corrected", default=bool(source.options.sky))
+
+
+def fit_for_use(source: Source, calibration: Calibration | None) -> Mask:
+    """Accepted photos with this calibration. A table that does not say is taken on trust."""
+    rows = _flags(source, "accepted", True) & ~_flags(source, "bottom_visible", False)
+    if not source.table.column("calibration"):
+        return rows
+    stated = _calibrations(source)
+    return rows & (stated == calibration if calibration else stated != "none")
+
+
+def commonest_calibration(source: Source) -> Calibration | None:
+    """The one asked for, or the one with accepted photos at the most sites."""
+    if source.options.calibration or not source.table.column("calibration"):
+        return source.options.calibration
+    known: tuple[Calibration, ...] = get_args(Calibration)
+    rows = {name: fit_for_use(source, name) for name in known}
+    best = max(known, key=lambda name: (len(set(source.sites[rows[name]])), rows[name].sum()))
+    if not rows[best].any():
+        raise InputError(
+            f"{source.name}: no accepted photo has calibration {', '.join(known)}; "
+            "photograph the water with the card or a white sheet"
+        )
+    return best
+
+
+def _calibrations(source: Source) -> Texts:
+    words = pd.Series(source.text("calibration")).str.lower().str.replace(r"[\s_]", "-", regex=True)
+    return words.to_numpy(object)
+
+
+def _channels(source: Source, names: tuple[str, ...]) -> Floats:
+    if not all(source.table.column(name) for name in names):
+        return np.full((len(source), len(names)), np.nan)
+    return np.column_stack([source.values(Column(name=name)) for name in names])
+
+
+def _flags(source: Source, name: str, default: bool) -> Mask:
+    cells = pd.Series(source.text(name))
+    flags = cells.str.lower().map(_FLAGS | {"": default})
+    if flags.isna().any():
+        odd = cells[flags.isna()].iloc[0]
+        raise InputError(f"{source.name}: column {name!r} holds {odd!r}; write true or false")
+    return flags.to_numpy(bool)

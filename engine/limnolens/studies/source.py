@@ -1,0 +1,146 @@
+"""A table with its lab results joined on: the one way that studies read their data."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from limnolens.arrays import Floats, Integers, Mask
+from limnolens.chemistry.column_mapping import ColumnMapping
+from limnolens.chemistry.joining import join_lab
+from limnolens.chemistry.lab import read_lab
+from limnolens.chemistry.names import read_analyte
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.problems import summarise
+from limnolens.chemistry.tables import read_table
+from limnolens.errors import InputError
+from limnolens.inference.inputs import Column
+from limnolens.studies.options import TrainOptions
+
+Texts = NDArray[np.object_]
+
+
+class Source:
+    def __init__(self, path: Path, options: TrainOptions) -> None:
+        self.table = read_table(path)
+        self.name = self.table.name
+        self.options = options
+        self._notes: list[str] = []
+        self._values: dict[tuple[str, bool], Floats] = {}
+        self._site_header = self._header(options.site, "site")
+        self._date_header = self._header(options.time, "date")
+        self._lab = self._join_lab() if options.lab else {}
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything that was assumed or left out so far."""
+        return list(dict.fromkeys([*self.table.notes, *self._notes]))
+
+    def note(self, text: str) -> None:
+        self._notes.append(text)
+
+    def note_rows(self, rows: Mask, what: str) -> None:
+        if rows.any():
+            self.note(f"{self.name}: {rows.sum():,} of {len(self):,} rows {what}")
+
+    def text(self, name: str | None) -> Texts:
+        """A column's cells without surrounding spaces; all empty if there is no such column."""
+        header = self.table.column(name) if name else None
+        if header is None:
+            return np.full(len(self), "", object)
+        return self.table.frame[header].str.strip().to_numpy(object)
+
+    @cached_property
+    def sites(self) -> Texts:
+        return self.text(self._site_header)
+
+    @cached_property
+    def days(self) -> NDArray[np.datetime64]:
+        if self._date_header is None:
+            return np.full(len(self), "NaT", "datetime64[D]")
+        return self.table.times(self._date_header).to_numpy().astype("datetime64[D]")
+
+    def parameters(self) -> list[Column]:
+        """Every parameter that has values in the table or the lab files."""
+        return [column for id in PARAMETERS if (column := self.parameter(id))]
+
+    def parameter(self, id: str) -> Column | None:
+        column = Column(name=id, parameter=id, unit=PARAMETERS[id].unit, as_written=False)
+        return column if np.isfinite(self.values(column)).any() else None
+
+    def column(self, name: str) -> Column:
+        """What the analyst named: a column as it stands, or else a parameter by any name."""
+        header, id = self.table.column(name), read_analyte(name).parameter
+        converts = name in PARAMETERS and (name in self._lab or (header or "").lower() != name)
+        if id and (converts or header is None) and (found := self.parameter(id)):
+            return found.model_copy(update={"name": name})
+        if header is None and self.options.lab:
+            found_ids = ", ".join(self._lab) or "nothing"
+            raise InputError(f"{name!r} is not in {self.name}, and the lab files gave {found_ids}")
+        if id and self._is_in_usual_unit(self.table.require(name), id):
+            return Column(name=name, parameter=id, unit=PARAMETERS[id].unit)
+        return Column(name=name)
+
+    def has(self, column: Column) -> bool:
+        return column.parameter in self._lab or self.identity(column) in self.table.frame
+
+    def identity(self, column: Column) -> str | None:
+        """The header behind a column, so that two names for it are seen to be the same."""
+        if column.as_written or column.parameter is None:
+            return self.table.column(column.name)
+        return self.table.parameter_column(column.parameter) or column.parameter
+
+    def values(self, column: Column) -> Floats:
+        """NaN where unknown. A lab result outranks a cell of the table."""
+        key = column.name, column.as_written
+        if key not in self._values:
+            self._values[key] = self._read(column)
+        return self._values[key]
+
+    def _read(self, column: Column) -> Floats:
+        unknown = np.full(len(self), np.nan)
+        if column.as_written and (self.table.column(column.name) or not column.parameter):
+            values = self.table.numbers(column.name).to_numpy(float)
+            return np.where(np.isfinite(values), values, np.nan)
+        id = column.parameter or column.name
+        in_table, from_lab = self.table.parameter(id), self._lab.get(id, unknown)
+        return np.where(np.isnan(from_lab), unknown if in_table is None else in_table, from_lab)
+
+    def _is_in_usual_unit(self, header: str, id: str) -> bool:
+        if header == id:
+            return True
+        converted = self.table.parameter(id) if self.table.parameter_column(id) == header else None
+        written = self.table.numbers(header)
+        return converted is not None and np.allclose(converted, written, equal_nan=True)
+
+    def _header(self, named: str | None, role: str) -> str | None:
+        return self.table.require(named) if named else self.table.role(role)
+
+    def _join_lab(self) -> dict[str, Floats]:
+        saved = self.options.mapping
+        lab = read_lab(self.options.lab, ColumnMapping.load(saved) if saved else None)
+        self._notes += [*lab.notes, *summarise(lab.problems)]
+        joined = join_lab(self._as_photos(), lab.results)
+        self._notes += joined.notes
+        return {id: joined.frame[id].to_numpy(float) for id in joined.parameters}
+
+    def _as_photos(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "site": self.sites,
+                "sample": self.text("sample"),
+                "bottle": self.text(self.table.role("bottle")),
+                "taken_at": self.text(self._date_header),
+            }
+        )
+
+
+def codes(*columns: NDArray[np.generic]) -> Integers:
+    """One number for each distinct combination of values, in sorted order."""
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    return frame.groupby(list(frame.columns), dropna=False).ngroup().to_numpy()

@@ -1,0 +1,62 @@
+"""What a study is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from limnolens.arrays import Floats, Mask
+from limnolens.errors import InputError
+from limnolens.inference.inputs import Calibration, Column, ColumnInputs, Inputs
+from limnolens.modelling.assessment import Trained
+from limnolens.modelling.dataset import suitable_scale
+from limnolens.modelling.predictors import Procedure
+from limnolens.reports.builder import Report
+from limnolens.studies.source import Source
+
+
+@dataclass(frozen=True)
+class Task:
+    """What is to be learnt from what. `values` and `rows` cover every row of the table."""
+
+    inputs: Inputs
+    values: Floats
+    rows: Mask
+    targets: Sequence[Column]
+    calibration: Calibration | None = None
+    sky_corrected: bool = False
+
+    def only(self, rows: Mask) -> "Task":
+        return replace(self, rows=self.rows & rows)
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    #: True where rows are photos, several to a sample; False where each row is one visit.
+    per_photo: bool
+    task: Callable[[Source], Task]
+    procedure: Callable[[Task], Procedure]
+    #: Adds the study's own findings to a target's part of the report.
+    report: Callable[[Report, Trained], None]
+
+
+def scaled(source: Source, column: Column) -> Column:
+    return column.model_copy(update={"scale": suitable_scale(source.values(column))})
+
+
+def task_from_columns(source: Source, inputs: Sequence[Column], targets: Sequence[Column]) -> Task:
+    """Rows that lack more than half of the inputs are left out; other gaps are filled in later."""
+    inputs = list({source.identity(column): column for column in inputs}.values())
+    for target in targets:
+        if source.identity(target) in map(source.identity, inputs):
+            raise InputError(f"{target.name} is both a target and an input; take it out of one")
+    values = np.column_stack([source.values(column) for column in inputs])
+    for column, known in zip(inputs, np.isfinite(values).T, strict=True):
+        if not known.any():
+            raise InputError(f"{source.name}: column {column.name!r} holds no numbers")
+    rows = np.isfinite(values).mean(axis=1) >= 0.5
+    source.note_rows(~rows, "lack most of the inputs and were left out")
+    source.note_rows(rows & np.isnan(values).any(axis=1), "lack an input, which took its median")
+    columns = tuple(scaled(source, column) for column in inputs)
+    return Task(ColumnInputs(columns=columns), values, rows, targets)
