@@ -10,13 +10,14 @@ from pydantic import BaseModel
 
 from limnolens.arrays import Integers
 from limnolens.imaging.card import layout
-from limnolens.imaging.card.finding import MARKERS_NEEDED, find_card
+from limnolens.imaging.card.finding import MARKERS_NEEDED, find_card, has_card_shape
 from limnolens.imaging.card.reading import CardReading, read_card
 from limnolens.imaging.middle import Middle, measure_middle
 from limnolens.imaging.ripple import correct_ripples
 from limnolens.imaging.screening import Check, screen
 from limnolens.imaging.sharpness import edge_width
 from limnolens.imaging.surface import Surface, survey
+from limnolens.imaging.view import view_of
 from limnolens.imaging.water import WaterReading, measure_water, screen_water
 from limnolens.photos.metadata import Metadata
 from limnolens.photos.reading import Photo, read_photo
@@ -77,12 +78,14 @@ def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
         card, card_checks = read_card(photo, found, printed)
         checks += card_checks
     placed = found if found and len(found.markers) >= MARKERS_NEEDED else None
+    if not found and has_card_shape(cv2.extractChannel(photo.pixels, 2)):
+        checks += screen(card_readable=False)
     if not placed:
         checks += screen(edge_width=edge_width(green, photo.white))
-    surface = survey(photo, placed, protocol.region)
+    surface = survey(photo, view_of(photo.pixels, placed, protocol.region))
     water = measure_water(photo, surface, protocol.region)
     checks += screen_water(photo, surface, water, has_card=found is not None)
-    checks += screen(colour=_has_colour(surface.pixels, photo.white))
+    checks += screen(colour=_has_colour(surface.view.pixels, photo.white))
     return Inspection(checks, card, water, surface)
 
 

@@ -20,7 +20,8 @@ _TINTS = {
     Kind.GLARE: ("glare", (255, 220, 0)),
     Kind.SHADOW: ("shadow", (70, 110, 255)),
     Kind.DEBRIS: ("debris", (255, 60, 200)),
-    Kind.MARGIN: ("avoided", (200, 200, 200)),
+    Kind.NEAR: ("in the way", (255, 150, 60)),
+    Kind.FAR: ("bank or sky", (200, 200, 200)),
 }
 
 

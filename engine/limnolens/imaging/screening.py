@@ -24,12 +24,20 @@ LIMITS = {
         "shadow", "max", 0.10, "share of the water lit differently from the rest",
         "A shadow or a dark reflection lies on the water. Aim at evenly lit, open water.",
     ),
+    "shadow_edge": Rule(
+        "shadow", "max", 0.15, "step in light across a straight edge, as a log ratio, less ripples",
+        "A shadow lies across the water. Aim at evenly lit, open water.",
+    ),
+    "obstruction": Rule(
+        "debris", "max", 0.15, "share of the middle taken by things that reach in from the side",
+        "Something is in the way. Aim at open water, clear of the bank, plants and the boat.",
+    ),
     "debris": Rule(
         "debris", "max", 0.04, "share of the water under objects",
         "Leaves, foam or other things are in the way. Aim at a clear patch of water.",
     ),
     "water_share": Rule(
-        "not-water", "min", 0.55, "share of the middle of the photo that is one even surface",
+        "not-water", "min", 0.35, "share of the middle of the photo that is one even surface",
         "This does not look like open water. Aim down, so that water fills the photo.",
     ),
     "water_roughness": Rule(
@@ -69,6 +77,11 @@ LIMITS = {
         "too-small", "min", 64, "pixels on the short side",
         "This is only a thumbnail. Send the original photo.",
     ),
+    "card_readable": Rule(
+        "blur", "min", 1, "0 when the card's shape shows but none of its corner squares can be read",
+        "The card cannot be read. Tap it on the screen to focus, hold the phone still, and use the "
+        "back camera.",
+    ),
     "card_markers": Rule(
         "card-hidden", "min", 3, "corner squares of the card that can be read",
         "Part of the card is hidden or unreadable. Hold it flat, by the THUMB box, with all four "
@@ -99,12 +112,12 @@ LIMITS = {
         "Light is shining off the card. Use a dry print on matt paper, with no plastic over it.",
     ),
     "card_shade": Rule(
-        "shadow", "max", 1, "patches in one area that are darker than their twins",
-        "Part of the card is in shadow or wet. Hold a dry card clear of your own shadow.",
+        "shadow", "max", 0.15, "step in light across the card, as a log ratio",
+        "Part of the card is in shadow. Hold it clear of your own shadow.",
     ),
     "card_stains": Rule(
-        "card-wet", "max", 2, "scattered patches that differ from their twins",
-        "The card is wet, dirty or partly covered. Use a dry, clean print.",
+        "card-wet", "max", 2, "patches that differ from their twins",
+        "The card is wet, shiny, dappled or dirty. Use a dry, matt print, in even light.",
     ),
     "sheet_clipping": Rule(
         "overexposed", "max", 0.02, "share of the sheet at the top of the camera's range",

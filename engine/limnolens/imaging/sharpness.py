@@ -8,7 +8,8 @@ from limnolens.imaging.card.finding import FoundCard
 from limnolens.photos.reading import Photo
 
 _SPAN = 0.02  # Of the long side: how far apart the two sides of an edge are sampled
-_EDGE_CONTRAST = 0.25  # Of white: more than smooth ripples have
+_EDGE_CONTRAST = 0.2  # Of white
+_ABOVE_RIPPLES = 9  # Times the median difference; the steepest of a rippled surface reach 5 to 7
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 _PIXELS_PER_MM = 3
@@ -22,11 +23,13 @@ def edge_width(green: Integers, white: int) -> float:
     """Width of the sharpest strong edges in the worst direction, as a share of the long side."""
     long_side = max(green.shape)
     span = max(round(_SPAN * long_side), 4)
-    widths = [0.0]
+    green = green[len(green) // 4 :]  # Far water mirrors much sky, in strong but soft ripples.
+    widths = []
     for down, right in _DIRECTIONS:
-        rise = _steepest(green, down * span, right * span)
-        if rise > _EDGE_CONTRAST * white:
-            widths.append(rise / max(_steepest(green, down, right), 1))
+        usual, rise = _differences(green, down * span, right * span, 0.999)
+        if rise < max(_EDGE_CONTRAST * white, _ABOVE_RIPPLES * usual):
+            return 0  # Nothing with an outline; a lone soft edge is a shadow or a reflection.
+        widths.append(rise / max(_differences(green, down, right, 0.9998)[1], 1))
     # No edge is narrower than a pixel or two, however small the photo.
     return max(widths) / max(long_side, 600)
 
@@ -55,15 +58,13 @@ def _profile_width_mm(flat: Integers, top: int, left: int, side: int) -> float:
     return float(np.ptp(profile) / max(-np.diff(profile).min(), 1e-3) / _PIXELS_PER_MM)
 
 
-def _steepest(green: Integers, down: int, right: int) -> float:
-    """The largest difference between pixels this far apart, less the most extreme few."""
+def _differences(green: Integers, down: int, right: int, extreme: float) -> tuple[int, int]:
+    """Between pixels this far apart: the median, and the `extreme` quantile."""
     if right < 0:
         green, right = green[:, ::-1], -right
-    height, width = green.shape
-    stride = max(max(height, width) // 250, 1)
-    near = green[: height - down : stride, : width - right : stride].astype(np.int32)
+    stride = max(max(green.shape) // 200, 1)
+    near = green[: -down or None : stride, : -right or None : stride].astype(np.int32)
     differences = np.abs(near - green[down::stride, right::stride]).ravel()
-    if differences.size == 0:
-        return 0
-    from_top = np.cumsum(np.bincount(differences)[::-1])
-    return float(len(from_top) - 1 - np.searchsorted(from_top, 0.0005 * differences.size))
+    counts = np.cumsum(np.bincount(differences))
+    median, largest = np.searchsorted(counts, np.array([0.5, extreme]) * differences.size)
+    return int(median), int(largest)

@@ -1,4 +1,4 @@
-"""Sorts a reduced photo into even water and whatever differs from it."""
+"""Names what differs from the water: a bank to avoid, or glare, shadow and debris to count."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,172 +7,130 @@ import cv2
 import numpy as np
 
 from limnolens.arrays import Floats, Integers, Mask
-from limnolens.imaging.card import layout
-from limnolens.imaging.card.finding import FoundCard
-from limnolens.imaging.geometry import Box
+from limnolens.imaging.evenness import Departures, departures, sample_places
+from limnolens.imaging.light_step import strongest_step
+from limnolens.imaging.view import View
 from limnolens.photos.reading import Photo
 
-_GRID_SIDE = 256
-_FIELD_SHARE = 0.33  # Of the frame: the part nearest its middle that is judged
-_CARD_AND_HAND_MM = (
-    layout.OUTLINE + 7 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]),
-    np.array([[60.0, 120], [132, 120], [140, 180], [52, 180]]),
-)
-
-# Colours are compared as log ratios: lightness, red over green, and blue over yellow.
-_OPPONENTS = np.array([[0.3, 0.55, 0.15], [1, -1, 0], [-0.5, -0.5, 1]], np.float32)
-_NOISE_FLOOR = 0.01
-_SPECK_TOLERANCE = np.array([0.4, 0.25, 0.3], np.float32)
-_PATCH_TOLERANCE = np.array([0.24, 0.16, 0.22], np.float32)
 _BROAD_SHARE = 0.015  # Of the frame: larger than a leaf
+_FAR_SHARE = 0.45  # Of the height: how far down a far bank and its reflection may reach
+_LEAST_FIELD = 64  # Pixels
 
 
 class Kind(IntEnum):
     WATER = 0
-    CARD = 1
-    MARGIN = 2  # Bank, horizon, hand, and what the far bank mirrors
-    GLARE = 3
-    SHADOW = 4
-    DEBRIS = 5
+    CARD = 1  # And the hand
+    FAR = 2  # The horizon, the far bank, and what they mirror
+    NEAR = 3  # A bank, a hull or anything else that reaches in from the side
+    GLARE = 4
+    SHADOW = 5
+    DEBRIS = 6
 
 
 @dataclass(frozen=True)
 class Surface:
-    pixels: Integers  # The reduced photo
+    view: View
     kinds: Integers
-    field: Mask
-    distance: Floats  # From the best place to measure, in frames
-    roughness: float
+    roughness: float = 0
+    light_step: float = 0  # Across the strongest straight edge, beyond what ripples could make
 
     def shares(self) -> Floats:
         """Of the field, by kind."""
-        counts = np.bincount(self.kinds[self.field], minlength=len(Kind))
+        counts = np.bincount(self.kinds[self.view.field], minlength=len(Kind))
         return counts / max(counts.sum(), 1)
 
 
-def survey(photo: Photo, card: FoundCard | None, chosen: Box | None) -> Surface:
-    factor = max(round(max(photo.pixels.shape) / _GRID_SIDE), 1)
-    factor = min(factor, *photo.pixels.shape[:2])
-    small = cv2.resize(
-        photo.pixels, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA
-    )
-    covered = _card_mask(small.shape[:2], card, factor)
-    distance = _distance(covered)
-    field = _field(covered, distance, chosen)
-    if np.count_nonzero(field) < 64:
-        return Surface(small, np.full(covered.shape, Kind.CARD, np.uint8), field, distance, 0)
-    logs = np.log(photo.profile.curve + _NOISE_FLOOR).astype(np.float32)
-    colour = cv2.transform(logs.take(small), _OPPONENTS)
-    ripple = _ripple(colour, field)
-    residual = _residual(colour, field, distance, ripple)
-    differs = _differs(residual, ripple, covered)
-    whiteness = np.minimum.reduce(cv2.split(small)) / photo.white
-    kinds = _sorted(differs, residual, whiteness, covered, field)
-    return Surface(small, kinds, field, distance, float(ripple[0]))
+def survey(photo: Photo, view: View) -> Surface:
+    if np.count_nonzero(view.field) < _LEAST_FIELD:
+        return Surface(view, np.full(view.field.shape, Kind.CARD, np.uint8))
+    found = departures(view, photo.profile)
+    channels = cv2.split(view.pixels)
+    white = np.minimum.reduce(channels) > 0.9 * photo.white
+    burnt = (np.maximum.reduce(channels) > 0.96 * photo.white) & (white | (found.residual[0] > 0.5))
+    grain = np.abs(found.residual[0] - cv2.blur(found.residual[0], (3, 3)))
+    grain /= max(0.06, 3 * float(np.median(grain[::4, ::4][view.field[::4, ::4]])))
+    blobs = _Blobs(found, view, white, grain)
+    kinds = blobs.kinds().take(blobs.labels)
+    near_part = kinds[int(_FAR_SHARE * len(kinds)) :]
+    near_part[near_part == Kind.FAR] = Kind.NEAR
+    kinds[(kinds == Kind.SHADOW) & _is_tinted(*found.residual[1:])] = Kind.DEBRIS
+    kinds[burnt & ~_is_margin(kinds)] = Kind.GLARE
+    kinds[view.covered] = Kind.CARD
+    # A lighter margin may be the only water in the sun, and the middle a shadow.
+    sunlit = _is_margin(kinds) & _looks_sunlit(found, grain)
+    water = (kinds == Kind.WATER) | (kinds == Kind.SHADOW) | sunlit
+    return Surface(view, kinds, found.ripple, _light_step(found, water & view.field))
 
 
-def _card_mask(shape: tuple[int, ...], card: FoundCard | None, factor: int) -> Mask:
-    mask = np.zeros(shape, np.uint8)
-    for polygon in _CARD_AND_HAND_MM if card else ():
-        assert card
-        cv2.fillConvexPoly(mask, (card.project(polygon) / factor).clip(-1e4, 1e4).astype(int), 1)
-    return mask.view(bool)
+class _Blobs:
+    """The connected parts that differ from the water; each attribute has an entry a part."""
+
+    def __init__(self, found: Departures, view: View, white: Mask, grain: Floats) -> None:
+        self._found, self._view = found, view
+        _, self.labels, stats, centres = cv2.connectedComponentsWithStats(
+            found.differs.view(np.uint8)
+        )
+        self._members = np.flatnonzero(found.differs)
+        self._owners = self.labels.ravel()[self._members]
+        height, width = view.field.shape
+        left, top, across, down, self.area = stats.T
+        self.broad = self.area > _BROAD_SHARE * view.field.size
+        self.at_edge = (left == 0) | (top == 0) | (left + across == width) | (top + down == height)
+        self.at_top = (top == 0) & (across > 0.3 * width)
+        self.high = centres[:, 1] < 0.24 * height
+        self.lighter, self.redder, bluer = map(self._mean, found.residual)
+        self.tinted, self.white = _is_tinted(self.redder, bluer), self._mean(white) > 0.1
+        self.rough = self._mean(grain) > 1
+        self.like_water = self.broad & ~self.rough & ~self.tinted & ~self.white
+
+    def kinds(self) -> Integers:
+        found, field = self._found, self._view.field
+        beside_card = cv2.dilate(self._view.covered.view(np.uint8), np.ones((3, 3), np.uint8))
+        chroma = np.hypot(*map(self._mean, found.colour[1:]))
+        water_chroma = np.hypot(*(np.median(plane[field][::9]) for plane in found.colour[1:]))
+        paler = (self.lighter > 0) & (chroma < max(0.45, 0.9 * water_chroma))
+        distinct = self._mean(found.speck) > 0.15
+        # Margins are forgiven only around a view that is mostly water.
+        open_view = np.count_nonzero(found.differs & field) < 0.5 * np.count_nonzero(field)
+        land = self.broad & (self.rough | self.tinted) & ~self.white
+        skin = (self._mean(found.colour[1]) > 0.12) & (self.at_edge | (self.redder > 0.1))
+        rules = {
+            Kind.FAR: open_view & self.at_top & (self.high | land),
+            Kind.CARD: open_view & (self._mean(beside_card) > 0) & skin & ~self.like_water,
+            Kind.NEAR: open_view & self.at_edge & land,
+            Kind.SHADOW: self.like_water & ((self.lighter < 0) | (self.at_edge & distinct)),
+            Kind.WATER: ~distinct & ~self.tinted & ~self.white,  # Swell
+            Kind.GLARE: paler & (self.white | self.broad | (self.area < 25)),
+        }
+        kinds = np.select(list(rules.values()), list(rules), Kind.DEBRIS).astype(np.uint8)
+        kinds[0] = Kind.WATER
+        return kinds
+
+    def _mean(self, values: np.ndarray) -> Floats:
+        sums = np.bincount(self._owners, values.ravel()[self._members], len(self.area))
+        return np.asarray(sums / np.maximum(self.area, 1))
 
 
-def _distance(covered: Mask) -> Floats:
-    """From the middle, where the view angle is the protocol's. Below the card are boat and feet."""
-    down, across = (np.linspace(-0.5, 0.5, size, dtype=np.float32) for size in covered.shape)
-    distance = np.hypot(down[:, None], across)
-    if covered.any():
-        distance[int(np.flatnonzero(covered.any(axis=1)).mean()) :] += 0.15
-    return np.asarray(distance)
+def _is_tinted(redder: Floats, bluer: Floats) -> Mask:
+    """Further off in colour than shade makes water."""
+    return (np.abs(redder) > 0.35) | (np.abs(bluer) > 0.6)
 
 
-def _field(covered: Mask, distance: Floats, chosen: Box | None) -> Mask:
-    if chosen:
-        field = np.zeros_like(covered)
-        chosen.crop(field)[:] = True
-        return field & ~covered
-    free = np.sort(distance[::2, ::2][~covered[::2, ::2]])
-    reach = free[min(int(_FIELD_SHARE * covered.size / 4), len(free) - 1)] if len(free) else 0
-    return np.asarray(~covered & (distance <= reach))
+def _looks_sunlit(found: Departures, grain: Floats) -> Mask:
+    """Smooth, and lighter in the water's colour: the sky is far lighter, or bluer."""
+    lighter, redder, bluer = (cv2.blur(plane, (7, 7)) for plane in found.residual)
+    alike = (lighter > 0) & (lighter < 1.7) & (bluer < 0.3) & ~_is_tinted(redder, bluer)
+    return np.asarray(alike & (cv2.blur(grain, (7, 7)) < 1))
 
 
-def _ripple(colour: Floats, field: Mask) -> Floats:
-    """Each opponent's standard deviation between nearby points, which broad patches leave alone."""
-    spreads = [np.zeros(3, np.float32)]
-    for values, inside in ((colour, field), (colour.swapaxes(0, 1), field.T)):
-        pairs = (inside[6:] & inside[:-6])[::3, ::3]
-        if pairs.any():
-            steps = values[6::3, ::3][pairs] - values[:-6:3, ::3][pairs]
-            spreads.append(np.median(np.abs(steps), axis=0) / 0.954)
-    return np.asarray(np.max(spreads, axis=0))
+def _is_margin(kinds: Integers) -> Mask:
+    return np.asarray((kinds == Kind.FAR) | (kinds == Kind.NEAR))
 
 
-def _residual(colour: Floats, field: Mask, distance: Floats, ripple: Floats) -> Floats:
-    """Colour less the water's own, which is a plane: lens and view angle shade it gently."""
-    stride = 3 if np.count_nonzero(field) > 2000 else 1
-    rows, columns = (index * stride for index in np.nonzero(field[::stride, ::stride]))
-    samples = cv2.blur(colour, (5, 5))[rows, columns]
-    nearness = distance[rows, columns]
-    fitted = np.median(samples[nearness <= np.median(nearness)], axis=0)
-    places = np.column_stack([np.ones(len(rows)), rows - rows.mean(), columns - columns.mean()])
-    plane = np.vstack([fitted, np.zeros((2, 3))])
-    for _ in range(3):
-        alike = np.all(np.abs(samples - places @ plane) < 0.6 * _PATCH_TOLERANCE + ripple, axis=1)
-        if np.count_nonzero(alike) >= 16:
-            kept = places[alike]
-            plane = np.linalg.solve(kept.T @ kept + np.diag([0, 1, 1]), kept.T @ samples[alike])
-    height, width = field.shape
-    down = (np.arange(height) - rows.mean())[:, None, None] * plane[1] + plane[0]
-    across = (np.arange(width) - columns.mean())[:, None] * plane[2]
-    return np.asarray(colour - down.astype(np.float32) - across.astype(np.float32))
-
-
-def _differs(residual: Floats, ripple: Floats, covered: Mask) -> Mask:
-    speck = np.maximum(_SPECK_TOLERANCE, 4 * ripple)
-    patch = np.maximum(_PATCH_TOLERANCE, 1.6 * ripple)
-    found = np.zeros(covered.shape, bool)
-    for channel, near, broad in zip(cv2.split(residual), speck, patch, strict=True):
-        # Clipped, so that a bright speck does not pass for a patch.
-        bounded = channel.clip(-near, near)
-        bounded[covered] = 0
-        found |= (np.abs(channel) > near) | (np.abs(cv2.blur(bounded, (13, 13))) > broad)
-    return found & ~covered
-
-
-def _sorted(
-    differs: Mask, residual: Floats, whiteness: Floats, covered: Mask, field: Mask
-) -> Integers:
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(differs.view(np.uint8))
-    height, width = differs.shape
-    left, top, across, down, area = stats.T
-    members = labels[differs]
-
-    def mean(values: Floats) -> Floats:
-        return np.bincount(members, values[differs], count) / np.maximum(area, 1)
-
-    lightness = residual[..., 0]
-    lighter, redder, bluer = (mean(residual[..., axis]) for axis in range(3))
-    grain = np.abs(lightness - cv2.blur(lightness, (3, 3)))
-    rough = mean(grain) > max(0.06, 3 * float(np.median(grain[field][::5])))
-    tinted = (np.abs(redder) > 0.35) | (np.abs(bluer) > 0.6)
-    broad = area > _BROAD_SHARE * differs.size
-    white = mean(whiteness > 0.9) > 0.1
-    at_edge = (left == 0) | (top == 0) | (left + across == width) | (top + down == height)
-    # Lighter water of the same colour beyond may be the sunlit part, and the middle a shadow.
-    sunlit = (lighter > 0) & (lighter < 1.7) & (bluer < 0.05) & ~rough & ~tinted
-    far = (top == 0) & (centres[:, 1] < 0.22 * height) & (across > 0.3 * width) & ~sunlit
-    held = mean(cv2.dilate(covered.view(np.uint8), np.ones((3, 3), np.uint8))) > 0
-    margin = far | (at_edge & broad & (rough | tinted) & ~white) | (held & (redder > 0.15))
-    shaded = broad & ~tinted & ~rough & ((lighter < 0) | (at_edge & sunlit & ~white))
-    shining = (lighter > 0) & (white | ~tinted)
-    by_label = np.select([shaded, shining], [Kind.SHADOW, Kind.GLARE], Kind.DEBRIS).astype(np.uint8)
-    by_label[0], margin[0] = Kind.WATER, False
-    # Margins are forgiven only around a view that is mostly water.
-    if np.count_nonzero(differs & field) < 0.45 * np.count_nonzero(field):
-        by_label[margin] = Kind.MARGIN
-    kinds = by_label[labels]
-    kinds[(whiteness > 0.96) & (kinds != Kind.MARGIN)] = Kind.GLARE
-    kinds[covered] = Kind.CARD
-    return np.asarray(kinds)
+def _light_step(found: Departures, water: Mask) -> float:
+    rows, columns, trends = sample_places(water, 4)
+    if len(rows) < _LEAST_FIELD:
+        return 0
+    light = found.colour[0][rows, columns].astype(float)
+    step = strongest_step(light, trends[:, 1:3], trends, least_side=0.08)
+    return max(step.height - 0.85 * step.scatter, 0)

@@ -39,8 +39,8 @@ def screen_water(
     photo: Photo, surface: Surface, water: WaterReading, has_card: bool
 ) -> list[Check]:
     shares = surface.shares()
-    faults = shares / max(1 - shares[Kind.MARGIN], 0.1)
-    brightest = surface.pixels[surface.field].max(axis=1, initial=0) / photo.white
+    faults = shares / max(1 - shares[Kind.FAR] - shares[Kind.CARD], 0.1)
+    brightest = np.maximum.reduce(cv2.split(surface.view.pixels))[surface.view.field] / photo.white
     # A DNG is left dark by design, and has the bits for it.
     level = np.median(water.encoded, axis=0).max() * (4 if photo.profile.is_raw else 1)
     hue = hue_angle(water.linear_rgb, min_chroma=0.03)
@@ -49,7 +49,9 @@ def screen_water(
         **{"water_level_beside_card" if has_card else "water_level": level},
         glare=faults[Kind.GLARE],
         shadow=faults[Kind.SHADOW],
+        shadow_edge=surface.light_step,
         debris=faults[Kind.DEBRIS],
+        obstruction=faults[Kind.NEAR],
         water_share=shares[Kind.WATER],
         water_roughness=surface.roughness,
         water_hue=hue is not None and _PURPLES_DEG[0] < hue < _PURPLES_DEG[1],
@@ -59,13 +61,13 @@ def screen_water(
 def _choose_region(surface: Surface) -> Box:
     """The cleanest window near the middle, with room to spare around it."""
     height, width = surface.kinds.shape
-    dirt = np.array([0, 20, 20, 1, 20, 1], np.float32)[surface.kinds]
+    dirt = np.array([0, 20, 20, 20, 1, 20, 1], np.float32)[surface.kinds]
     for share in _REGION_SHARES:
         window = tuple(max(round(1.15 * share * size), 1) for size in (width, height))
         dirty = cv2.blur(dirt, window, borderType=cv2.BORDER_REPLICATE)
-        cost = 2 * dirty + surface.distance + ~surface.field
+        cost = 2 * dirty + surface.view.distance + ~surface.view.field
         row, column = np.unravel_index(cost.argmin(), cost.shape)
-        if dirty[row, column] < 0.15 and surface.field[row, column]:
+        if dirty[row, column] < 0.15 and surface.view.field[row, column]:
             break
     left, top = np.clip([column / width - share / 2, row / height - share / 2], 0, 1 - share).round(
         3

@@ -19,6 +19,7 @@ from limnolens.errors import InputError, LimitError
 from limnolens.photos import heif, raw
 from limnolens.photos.metadata import Metadata, read_metadata
 from limnolens.photos.profiles import Profile, in_rgb
+from limnolens.photos.scaling import reduced
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".heic", ".heif", ".dng", ".png", ".tif", ".tiff", ".webp")
 # The markers of a card a quarter of the frame wide stay readable at this long side.
@@ -136,10 +137,4 @@ def _decode(image: Image.Image, side: int | None) -> tuple[Integers, Profile]:
 
 
 def _reduced(pixels: Integers, side: int | None) -> Integers:
-    height, width = pixels.shape[:2]
-    factor = min(max(width, height) // side, width, height) if side else 1
-    if factor < 2:
-        return pixels
-    # A whole factor takes OpenCV's fast path.
-    whole = pixels[: height // factor * factor, : width // factor * factor]
-    return cv2.resize(whole, (width // factor, height // factor), interpolation=cv2.INTER_AREA)
+    return reduced(pixels, max(pixels.shape[:2]) // side) if side else pixels

@@ -1,12 +1,14 @@
 """Finds the card in a photo by its markers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Integers, Mask
 from limnolens.imaging.card import layout
+from limnolens.photos.scaling import reduced
 
 MARKERS_NEEDED = 3
 # Reduction and threshold window of each try: cheapest first, then for small or blurred markers.
@@ -48,6 +50,36 @@ def find_card(green: Integers) -> FoundCard | None:
     return _fitted(markers) if markers else None
 
 
+def has_card_shape(blue: Integers) -> bool:
+    """A light quadrilateral with a dark middle: the card, even when too blurred to be read."""
+    small = reduced(blue, 2 * max(max(blue.shape) // 400, 1))
+    usual, lightest = float(np.median(small[::4, ::4])), float(small.max())
+    if lightest - usual < _MIN_EDGE_CONTRAST * lightest:
+        return False
+    # The higher thresholds part the card from the hand.
+    return any(
+        _shows_card(small, np.roll(corners, turn, axis=0))
+        for level in (0.3, 0.55, 0.8)
+        for corners in _quadrilaterals(small > usual + level * (lightest - usual))
+        for turn in range(4)
+    )
+
+
+def _quadrilaterals(light: Mask) -> Iterator[Floats]:
+    joined = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))
+    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        hull = cv2.convexHull(contour)
+        if len(hull) >= 4 and 0.02 < cv2.contourArea(hull) / light.size < 0.7:
+            yield np.asarray(cv2.approxPolyN(hull, 4), dtype=float).reshape(-1, 2)
+
+
+def _shows_card(channel: Integers, corners: Floats) -> bool:
+    homography = cv2.getPerspectiveTransform(layout.OUTLINE.astype("f"), corners.astype("f"))
+    flat = FoundCard({}, np.asarray(homography, dtype=float)).flattened(channel, 1)
+    seen = [flat[int(patch.centre[1]), int(patch.centre[0])] for patch in layout.PATCHES]
+    return bool(np.ptp(seen) and np.corrcoef(seen, list(layout.PATCHES.values()))[0, 1] > 0.75)
+
+
 def _has_edges(grey: Integers) -> bool:
     sparse = np.ascontiguousarray(grey[::4, ::4])
     contrast = cv2.morphologyEx(sparse, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -55,9 +87,7 @@ def _has_edges(grey: Integers) -> bool:
 
 
 def _detect(grey: Integers, reduction: int, window: int) -> dict[int, Floats]:
-    if reduction > 1:
-        scale = 1 / reduction
-        grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    grey = reduced(grey, reduction)
     settings = cv2.aruco.DetectorParameters()
     settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = window
     settings.adaptiveThreshConstant = 12  # Above most ripples, whose outlines are slow to trace.

@@ -11,6 +11,7 @@ from limnolens.imaging.card.finding import FoundCard
 from limnolens.imaging.card.pose import CardPose, card_pose
 from limnolens.imaging.card.response import Response, fit_response, is_usable
 from limnolens.imaging.geometry import radius
+from limnolens.imaging.light_step import strongest_step
 from limnolens.imaging.screening import Check, screen
 from limnolens.imaging.sharpness import marker_blur
 from limnolens.photos import srgb
@@ -57,14 +58,13 @@ def read_card(photo: Photo, card: FoundCard, printed: Floats) -> tuple[CardReadi
     """`printed` is the reflectance of each grey step on this print."""
     outline = card.project(layout.OUTLINE) / photo.pixels.shape[1::-1]
     refused = CardReading(outline=outline.round(4).tolist())
-    checks = screen(card_markers=len(card.markers))
-    if not checks[0].passed:
+    checks = screen(card_edge_width=marker_blur(photo, card), card_markers=len(card.markers))
+    if not all(check.passed for check in checks):
         return refused, checks
     patches = read_patches(photo, card)
     usable = patches[is_usable(patches.encoded)]
     checks += screen(
         card_size=_narrowest_patch_px(card),
-        card_edge_width=marker_blur(photo, card),
         card_level=patches.encoded.max(initial=0) * (2 if photo.profile.is_raw else 1),
     )
     if all(check.passed for check in checks):
@@ -121,19 +121,15 @@ def _offsets(patches: Patches, usable: Patches, printed: Floats, is_raw: bool) -
 
 
 def _unevenness(patches: Patches, offsets: Floats) -> dict[str, float]:
-    """Shine lifts the dark steps most; shade lies in one piece; drops and dirt are scattered."""
-    odd = np.abs(offsets) > _ODD
-    strongest = np.abs(offsets).argmax()
-    if (
-        offsets[strongest] > _ODD
-        and patches.steps[strongest] <= 2
-        and offsets.min() > -offsets.max() / 2
-    ):
-        return {"card_shine": odd.sum()}
-    places = patches.centres_mm[odd]
-    apart = np.linalg.norm(places[:, None] - places, axis=2)
-    neighbours = np.count_nonzero(apart < 1.5 * next(iter(layout.PATCHES)).side, axis=1) - 1
-    return {"card_shade": np.count_nonzero(neighbours), "card_stains": np.sum(neighbours == 0)}
+    """Shade has an edge; shine lifts the dark steps most; drops and dirt are scattered."""
+    seen = is_usable(patches.encoded) | (np.abs(offsets) > _ODD)
+    twins = np.equal.outer(patches.steps[seen], np.unique(patches.steps[seen])).astype(float)
+    edge = strongest_step(offsets[seen], patches.centres_mm[seen], twins, least_side=0.08)
+    odd, dark = np.count_nonzero(np.abs(offsets) > _ODD), patches.steps <= 2
+    if np.abs(offsets[dark]).max(initial=0) > 2.5 * np.abs(offsets[~dark]).max(initial=0.02):
+        return {"card_shine": odd}
+    shaded = edge.explained > 0.45
+    return {"card_shade": edge.height * shaded, "card_stains": odd * (not shaded)}
 
 
 def _dark_contrast(patches: Patches, printed: Floats) -> float:

@@ -1,0 +1,89 @@
+"""Models the water as one gently shaded, rippled colour, and marks what departs from it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from limnolens.arrays import Floats, Integers, Mask
+from limnolens.imaging.view import View
+from limnolens.photos.profiles import Profile
+
+# Colours are compared as log ratios: lightness, red over green, and blue over yellow.
+_OPPONENTS = np.array([[0.3, 0.55, 0.15], [1, -1, 0], [-0.5, -0.5, 1]], np.float32)
+_NOISE_FLOOR = 0.006
+# How far a single pixel, and the mean of a patch, may differ on calm water. Ripples raise both.
+_SPECK_TOLERANCE = np.array([0.4, 0.25, 0.3], np.float32)
+_PATCH_TOLERANCE = np.array([0.24, 0.16, 0.22], np.float32)
+_RIPPLE_LAG = 8
+# Holds the shading to what a lens and the view angle can do, so that it cannot swallow a shadow.
+_SHADING_PENALTY = np.diag([0, 1e-3, 1e-3, 3e-4])
+
+
+@dataclass(frozen=True)
+class Departures:
+    colour: list[Floats]  # A plane for each opponent
+    residual: list[Floats]  # The same, less the water's own
+    ripple: float  # Spread of the lightness between nearby points
+    speck: Mask  # Differs by itself
+    differs: Mask  # That, or as part of a patch
+
+
+def departures(view: View, profile: Profile) -> Departures:
+    colour = cv2.transform(_logs(view.pixels, profile), _OPPONENTS)
+    ripple = _ripple(colour, view.field)
+    down, across = (np.linspace(-0.5, 0.5, size, dtype=np.float32) for size in view.field.shape)
+    shading = _shading(colour, view, ripple).astype(np.float32)
+    planes, residual = list(cv2.split(colour)), []
+    speck, patch = np.zeros_like(view.field), np.zeros_like(view.field)
+    for axis, (level, by_x, by_y, bend) in enumerate(shading.T):
+        own = planes[axis] - (level + by_y * down + bend * down**2)[:, None] - by_x * across
+        near = max(_SPECK_TOLERANCE[axis], 4 * ripple[axis])
+        bounded = own.clip(-near, near)  # So that a bright speck does not pass for a patch
+        bounded[view.covered] = 0
+        speck |= np.abs(own) > near
+        patch |= np.abs(cv2.blur(bounded, (13, 13))) > max(_PATCH_TOLERANCE[axis], 2 * ripple[axis])
+        residual.append(own)
+    free = ~view.covered
+    return Departures(planes, residual, float(ripple[0]), speck & free, (speck | patch) & free)
+
+
+def sample_places(mask: Mask, stride: int) -> tuple[Integers, Integers, Floats]:
+    """Rows and columns of a sparse sample, and its gentle trends: 1, x, y and y²."""
+    rows, columns = (index * stride for index in np.nonzero(mask[::stride, ::stride]))
+    x, y = columns / mask.shape[1] - 0.5, rows / mask.shape[0] - 0.5
+    return rows, columns, np.column_stack([np.ones(len(x)), x, y, y**2])
+
+
+def _logs(pixels: Integers, profile: Profile) -> Floats:
+    table = np.log(profile.curve + _NOISE_FLOOR).astype(np.float32)
+    return np.asarray(cv2.LUT(pixels, table) if pixels.dtype == np.uint8 else table[pixels])
+
+
+def _ripple(colour: Floats, field: Mask) -> Floats:
+    """From differences between nearby points, which a broad patch leaves alone."""
+    spreads, lag = [np.zeros(3, np.float32)], _RIPPLE_LAG
+    for values, inside in ((colour, field), (colour.swapaxes(0, 1), field.T)):
+        pairs = inside[lag::4, ::4] & inside[:-lag:4, ::4]
+        if pairs.any():
+            steps = (values[lag::4, ::4] - values[:-lag:4, ::4])[pairs]
+            spreads.append(np.median(np.abs(steps), axis=0) / 0.954)  # To a standard deviation
+    return np.asarray(np.max(spreads, axis=0))
+
+
+def _shading(colour: Floats, view: View, ripple: Floats) -> Floats:
+    """Grows outwards from the commonest colour of the middle. A row a trend, a column an opponent."""
+    rows, columns, trends = sample_places(view.field, 4 if view.field.sum() > 2000 else 1)
+    samples, distance = colour[rows, columns], view.distance[rows, columns]
+    middle = samples[distance <= np.median(distance)]
+    reach = 0.6 * _PATCH_TOLERANCE + 2 * ripple
+    candidates = middle[:: max(len(middle) // 24, 1)]
+    alike = np.all(np.abs(middle[:, None] - candidates) < reach, axis=2)
+    shading = np.zeros((4, 3))
+    shading[0] = np.median(middle[alike[:, alike.sum(axis=0).argmax()]], axis=0)
+    for _ in range(3):
+        kept = np.all(np.abs(samples - trends @ shading) < reach, axis=1)
+        if kept.any():
+            normal = trends[kept].T @ trends[kept] + kept.sum() * _SHADING_PENALTY
+            shading = np.linalg.solve(normal, trends[kept].T @ samples[kept])
+    return shading
