@@ -9,9 +9,13 @@ from scipy.special import fdtrc
 from limnolens.arrays import Floats
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.predictors import FittedPart
+from limnolens.modelling.scores import r_squared
 from limnolens.modelling.screening import SIGNIFICANCE, screen, without_collinear
 
 _P_TO_LEAVE = 0.1
+# How many samples the prior is worth when the samples themselves explain nothing.
+_PRIOR_SAMPLES = 12
+_COLLINEAR = 1e-9
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,34 @@ class Linear:
         return [FittedPart("linear", self.features, estimator)]
 
 
-def fit_ridge(
-    data: Dataset, features: Sequence[str], prior_samples: float = 0, prior: Floats | None = None
-) -> Linear:
-    """Weighted least squares with slopes drawn towards `prior` (zero unless given).
+def fit_linear(data: Dataset, features: Sequence[str]) -> Linear:
+    """Weighted least squares."""
+    return _penalised(data, features, np.zeros(len(features)), 0)
 
-    The prior weighs as much as `prior_samples` samples, so it fades as bottles come in.
+
+def fit_ridge(data: Dataset, features: Sequence[str], prior: Floats | None = None) -> Linear:
+    """Least squares with slopes drawn towards `prior` (zero unless given).
+
+    As with a Bayesian prior, the pull fades as samples come in and as they fit more closely.
     """
-    matrix = data.matrix(features)
+    samples = len(data.first_rows)
+    errors = fit_linear(data, features).predict(data) - data.y
+    unexplained = 1 - r_squared(errors, data.y, data.weights)
+    unexplained *= (samples - 1) / max(samples - 1 - len(features), 1)
     prior = np.zeros(len(features)) if prior is None else prior
+    return _penalised(data, features, prior, _PRIOR_SAMPLES * min(unexplained, 1) / samples)
+
+
+def _penalised(data: Dataset, features: Sequence[str], prior: Floats, penalty: float) -> Linear:
+    matrix = data.matrix(features)
     means = data.weights @ matrix
     spread = np.sqrt(data.weights @ (matrix - means) ** 2)
     spread[np.ptp(matrix, axis=0) == 0] = np.inf
     standard = (matrix - means) / spread
     weighted = standard.T * data.weights
-    gram = weighted @ standard + np.eye(len(features)) * prior_samples / len(data.first_rows)
-    slopes = prior + np.linalg.lstsq(gram, weighted @ (data.y - matrix @ prior))[0] / spread
+    gram = weighted @ standard + penalty * np.eye(len(features))
+    shift = np.linalg.lstsq(gram, weighted @ (data.y - matrix @ prior), _COLLINEAR)[0]
+    slopes = prior + shift / spread
     return Linear(tuple(features), slopes, float(data.weights @ data.y - means @ slopes))
 
 
@@ -54,7 +70,7 @@ def fit_stepwise(data: Dataset, features: Sequence[str]) -> Linear:
     """Pearson screening, then VIF selection, then stepwise regression, all on sample means."""
     matrix, y = data.by_sample(data.matrix(features)), data.by_sample(data.y)
     eligible = without_collinear(matrix, screen(matrix, y))
-    return fit_ridge(data, [features[index] for index in _stepwise(matrix, y, eligible)])
+    return fit_linear(data, [features[index] for index in _stepwise(matrix, y, eligible)])
 
 
 def _stepwise(matrix: Floats, y: Floats, eligible: list[int]) -> list[int]:

@@ -14,7 +14,7 @@ from limnolens.inference.starter import STARTER_PARAMETERS, starter_log_estimate
 from limnolens.modelling.assessment import STARTER, Trained
 from limnolens.modelling.candidates import forest_lineup
 from limnolens.modelling.dataset import Dataset, log_scale
-from limnolens.modelling.linear import Linear, fit_ridge, fit_stepwise
+from limnolens.modelling.linear import Linear, fit_linear, fit_stepwise
 from limnolens.modelling.predictors import Lineup, Predictor, Procedure
 from limnolens.reports.builder import Report
 from limnolens.reports.forest_sections import add_forest_sections
@@ -22,13 +22,9 @@ from limnolens.studies import photo_rows
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study, Task, scaled, task_from_columns
 
-ADJUSTED_STARTER = "Starter model, adjusted to these bottles"
-
 #: The starter model: a parameter and reflectances in, natural logarithms out.
 Starter = Callable[[str, Floats], Floats]
 
-# How many local bottles the starter's slopes are worth.
-_STARTER_SAMPLES = 10
 _SPACE_NAMES = {"lab": "L*a*b*", "ratio": "channel ratios"}
 
 # Particles scatter light and shift it to the red; algae absorb blue and red more than green.
@@ -88,8 +84,9 @@ def _on_its_scale(source: Source, target: Column) -> Column:
 
 
 def _procedure(task: Task) -> Procedure:
+    """The starter model needs reflectance, which the paper's calibration does not give."""
     starter = partial(starter_log_estimate, sky_corrected=task.sky_corrected)
-    return partial(fit, starter=starter if task.calibration == "card" else None)
+    return partial(fit, starter=None if task.calibration == "paper" else starter)
 
 
 def fit(data: Dataset, seed: int, starter: Starter | None = None) -> Lineup:
@@ -105,18 +102,15 @@ def fit(data: Dataset, seed: int, starter: Starter | None = None) -> Lineup:
     if not (starter and parameter in STARTER_PARAMETERS and data.target.scale.log):
         return forest_lineup(data, FEATURE_NAMES, seed, baselines=baselines)
     shipped = _as_linear(data, starter(str(parameter), inputs.reflectance(data.factors)))
-    adjusted = partial(
-        fit_ridge, features=COLOUR_FACTORS, prior_samples=_STARTER_SAMPLES, prior=shipped.slopes
-    )
     baselines = {STARTER: shipped, **baselines}
     return forest_lineup(
-        data, FEATURE_NAMES, seed, baselines=baselines, rivals={ADJUSTED_STARTER: adjusted}
+        data, FEATURE_NAMES, seed, baselines=baselines, starter_slopes=shipped.slopes
     )
 
 
 def _as_linear(data: Dataset, log_estimates: Floats) -> Linear:
     """The starter restated in the factors, so that a saved model does not change when it does."""
-    return fit_ridge(replace(data, measured=np.exp(log_estimates)), COLOUR_FACTORS)
+    return fit_linear(replace(data, measured=np.exp(log_estimates)), COLOUR_FACTORS)
 
 
 def _report(report: Report, trained: Trained) -> None:

@@ -5,7 +5,7 @@ from limnolens.inference.inputs import Column
 from limnolens.modelling.assessment import Trained
 from limnolens.modelling.candidates import forest_lineup
 from limnolens.modelling.dataset import Dataset
-from limnolens.modelling.linear import fit_ridge
+from limnolens.modelling.linear import fit_linear
 from limnolens.modelling.predictors import Lineup
 from limnolens.reports.builder import Report
 from limnolens.reports.forest_sections import add_forest_sections
@@ -42,7 +42,7 @@ def fit(data: Dataset, seed: int) -> Lineup:
     names = data.inputs.factor_names
     linear = [each.name for each in data.inputs.columns if each.parameter in _LINEAR_INPUTS]
     return forest_lineup(
-        data, names, seed, baselines={LINEAR_BASELINE: fit_ridge(data, linear or names)}
+        data, names, seed, baselines={LINEAR_BASELINE: fit_linear(data, linear or names)}
     )
 
 
