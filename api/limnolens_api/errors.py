@@ -1,0 +1,34 @@
+"""Why a service refused, beyond unusable input. `http.problems` gives each its status."""
+
+from limnolens.errors import InputError
+
+
+class SignInError(InputError):
+    """The token is missing, unknown or revoked."""
+
+
+class RoleError(InputError):
+    """The token is good, but not for this."""
+
+
+class MissingError(InputError):
+    """There is no such thing, or none that this caller may know of."""
+
+
+class ConflictError(InputError):
+    """The request clashes with what is stored."""
+
+
+class TooFrequentError(InputError):
+    def __init__(self, message: str, retry_after_s: int) -> None:
+        super().__init__(message)
+        self.retry_after_s = retry_after_s
+
+
+class UnavailableError(OSError):
+    """A part of the server is down. The same request may work later."""
+
+
+class StorageFullError(OSError):
+    def __str__(self) -> str:
+        return "the server's disk is full, so nothing was saved; send it again once space is freed"

@@ -1,0 +1,53 @@
+"""Assembles the application."""
+
+from importlib.metadata import version
+from typing import Any
+
+from anyio import CapacityLimiter
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry, Gauge
+
+from limnolens_api.http import problems
+from limnolens_api.http.routes import jobs, lab, models, projects, public, samples, server, sites
+from limnolens_api.http.throttle import Throttle
+from limnolens_api.http.watch import Watch
+from limnolens_api.runtime import Runtime
+
+_SLOW_REQUESTS_AT_ONCE = 16
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    app: FastAPI = FastAPIOffline(
+        title="Limnolens",
+        summary="Water-quality screening from phone photos",
+        version=version("limnolens"),
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    app.state.runtime, app.state.throttle = runtime, Throttle()
+    app.state.slow_threads = CapacityLimiter(_SLOW_REQUESTS_AT_ONCE)
+    _add_metrics(app)
+    problems.install(app)
+    app.include_router(server.operations)
+    for subject in (server, projects, samples, sites, lab, jobs, models, public):
+        app.include_router(subject.router)
+    _describe_errors(app)
+    return app
+
+
+def _add_metrics(app: FastAPI) -> None:
+    registry = app.state.registry = CollectorRegistry()
+    app.state.jobs_gauge = Gauge("limnolens_jobs", "Jobs by state.", ["state"], registry=registry)
+    app.state.free_gauge = Gauge("limnolens_free_bytes", "In the data folder.", registry=registry)
+    app.add_middleware(Watch, registry=registry)
+
+
+def _describe_errors(app: FastAPI) -> None:
+    plain = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        return problems.document(plain())
+
+    app.openapi = openapi  # type: ignore[method-assign]

@@ -1,0 +1,26 @@
+"""Answers that are files."""
+
+import mimetypes
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Response
+
+# A report is made from users' text. Opened from our origin, it must not reach a stored token.
+_SANDBOX = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def gives(*media_types: str) -> dict[str, Any]:
+    """Route arguments that describe a file answer in OpenAPI."""
+    content: dict[str, Any] = {kind: {} for kind in media_types}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+
+
+def file_response(content: bytes, name: str) -> Response:
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    sandbox = {"Content-Security-Policy": _SANDBOX} if kind != "application/pdf" else {}
+    return Response(content, media_type=kind, headers=sandbox)

@@ -1,0 +1,1 @@
+"""Thin routes: each names who may call it, and calls one service."""

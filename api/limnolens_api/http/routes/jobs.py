@@ -1,0 +1,57 @@
+"""Long work: start it, then ask after its job."""
+
+from fastapi import Response
+
+from limnolens_api.http.files import file_response, gives
+from limnolens_api.http.guard import Analyst, guarded_router
+from limnolens_api.services import jobs, requests
+from limnolens_api.services.schema import Page, PageSize, RowId
+
+router = guarded_router("/projects/{slug}/jobs", "Jobs")
+
+
+@router.post("/train", status_code=202)
+def start_training(caller: Analyst, request: requests.TrainRequest) -> jobs.JobView:
+    """Makes a new model version, which is not live until it is promoted."""
+    return jobs.start_job(caller, "train", request)
+
+
+@router.post("/confirm", status_code=202)
+def start_confirming(caller: Analyst, request: requests.ConfirmRequest) -> jobs.JobView:
+    """Tests a model against check bottles from other dates. The outcome is a new version."""
+    return jobs.start_job(caller, "confirm", request)
+
+
+@router.post("/map", status_code=202)
+def start_map(caller: Analyst, request: requests.MapRequest) -> jobs.JobView:
+    """The job's result is the map's summary, and its files are the layers and the report."""
+    return jobs.start_job(caller, "map", request)
+
+
+@router.post("/reprocess", status_code=202)
+def start_reprocessing(caller: Analyst, request: requests.ReprocessRequest) -> jobs.JobView:
+    """Scores stored samples again, with the live models."""
+    return jobs.start_job(caller, "reprocess", request)
+
+
+@router.post("/report", status_code=202)
+def start_season_report(caller: Analyst, request: requests.ReportRequest) -> jobs.JobView:
+    """The job's file is report.html."""
+    return jobs.start_job(caller, "report", request)
+
+
+@router.get("")
+def list_jobs(
+    caller: Analyst, kind: jobs.Kind | None = None, after: RowId | None = None, limit: PageSize = 50
+) -> Page[jobs.JobView]:
+    return jobs.list_jobs(caller, kind, after, limit)
+
+
+@router.get("/{job_id}")
+def get_job(caller: Analyst, job_id: RowId) -> jobs.JobView:
+    return jobs.get_job(caller, job_id)
+
+
+@router.get("/{job_id}/files/{name}", **gives("*/*"))
+def get_job_file(caller: Analyst, job_id: RowId, name: str) -> Response:
+    return file_response(jobs.job_file(caller, job_id, name), name)

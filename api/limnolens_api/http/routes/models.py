@@ -1,0 +1,54 @@
+"""Model versions."""
+
+from fastapi import Request, Response
+
+from limnolens_api.http.files import file_response, gives
+from limnolens_api.http.guard import Analyst, guarded_router, slowly
+from limnolens_api.services import model_checks, models
+from limnolens_api.services.schema import RowId
+
+router = guarded_router("/projects/{slug}/models", "Models")
+
+
+@router.get("")
+def list_models(caller: Analyst) -> list[models.ModelView]:
+    return models.list_models(caller)
+
+
+@router.get("/{model_id}")
+def get_model(caller: Analyst, model_id: RowId) -> models.ModelView:
+    return models.get_model(caller, model_id)
+
+
+@router.get("/{model_id}/files/{name}", **gives("*/*"))
+def get_model_file(caller: Analyst, model_id: RowId, name: str) -> Response:
+    """report.html, model.json, or a graph that the card names."""
+    return file_response(models.model_file(caller, model_id, name), name)
+
+
+@router.get("/{model_id}/comparison")
+async def compare_with_live(
+    caller: Analyst, model_id: RowId, request: Request
+) -> list[model_checks.Comparison]:
+    """This model against what answers now, on the same measured samples."""
+    return await slowly(request, model_checks.compare, caller, model_id)
+
+
+@router.get("/{model_id}/performance")
+async def check_performance(
+    caller: Analyst, model_id: RowId, request: Request
+) -> list[model_checks.Performance]:
+    """How it does on measured samples that it was not trained on."""
+    return await slowly(request, model_checks.performance, caller, model_id)
+
+
+@router.post("/{model_id}/promote")
+def promote_model(caller: Analyst, model_id: RowId) -> models.ModelView:
+    """New samples use it from now on. A `reprocess` job rescores stored ones."""
+    return models.promote(caller, model_id)
+
+
+@router.post("/{model_id}/rollback")
+def roll_back_model(caller: Analyst, model_id: RowId) -> models.ModelView | None:
+    """Undoes this live model's promotion, and returns the one that is live now, if any."""
+    return models.roll_back(caller, model_id)

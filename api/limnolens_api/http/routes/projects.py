@@ -1,0 +1,102 @@
+"""A project's settings, outlines, people and history."""
+
+from typing import Any
+
+from fastapi import Request
+
+from limnolens_api.http.guard import (
+    Admin,
+    Analyst,
+    AnalystWithGeoJson,
+    Collector,
+    base_url,
+    guarded_router,
+    slowly,
+)
+from limnolens_api.services import erasure, history, listing, members, outlines, projects
+from limnolens_api.services.schema import Name, Page, PageSize, RowId
+
+router = guarded_router("/projects/{slug}", "Projects")
+
+
+@router.get("")
+def get_project(caller: Collector) -> projects.ProjectView:
+    return projects.project_view(caller.project)
+
+
+@router.patch("")
+def change_project(caller: Admin, change: projects.ProjectChange) -> projects.ProjectView:
+    """Stored samples follow a new standard, time zone or protocol, by a `reprocess` job."""
+    return projects.change_project(caller, change)
+
+
+@router.get("/counts")
+def count_samples(caller: Analyst) -> listing.Counts:
+    return listing.count_samples(caller)
+
+
+@router.get("/outlines/{which}")
+def get_outline(caller: Collector, which: outlines.Outline) -> dict[str, Any] | None:
+    """A GeoJSON FeatureCollection, or null."""
+    return outlines.get_outline(caller, which)
+
+
+@router.put("/outlines/{which}", status_code=204)
+async def set_outline(
+    caller: AnalystWithGeoJson, which: outlines.Outline, geojson: dict[str, Any], request: Request
+) -> None:
+    """GeoJSON: polygons for the shoreline, and points with a `name` for the inlets."""
+    await slowly(request, outlines.set_outline, caller, which, geojson)
+
+
+@router.delete("/outlines/{which}", status_code=204)
+def clear_outline(caller: Analyst, which: outlines.Outline) -> None:
+    outlines.set_outline(caller, which, None)
+
+
+@router.get("/members")
+def list_members(caller: Admin) -> list[members.MemberView]:
+    return members.list_members(caller)
+
+
+@router.post("/members", status_code=201)
+def add_member(caller: Admin, new: members.NewMember, request: Request) -> members.Credentials:
+    return members.add_member(caller, new, base_url(request))
+
+
+@router.delete("/members/{member_id}", status_code=204)
+def revoke_member(caller: Admin, member_id: RowId) -> None:
+    """Their token stops working. Their samples stay."""
+    members.revoke_member(caller, member_id)
+
+
+@router.post("/members/{member_id}/erase")
+async def erase_member(caller: Admin, member_id: RowId, request: Request) -> erasure.Erased:
+    """Deletes their samples, photos and name, and revokes their token. It cannot be undone."""
+    return await slowly(request, erasure.erase_member, caller, member_id)
+
+
+@router.get("/join-links")
+def list_join_links(caller: Admin) -> list[members.JoinLinkView]:
+    return members.list_join_links(caller)
+
+
+@router.post("/join-links", status_code=201)
+def add_join_link(
+    caller: Admin, new: members.NewJoinLink, request: Request
+) -> members.IssuedJoinLink:
+    return members.add_join_link(caller, new, base_url(request))
+
+
+@router.delete("/join-links/{link_id}", status_code=204)
+def revoke_join_link(caller: Admin, link_id: RowId, members_too: bool = False) -> None:
+    """Nobody else can join by it. `members_too` also revokes those who did."""
+    members.revoke_join_link(caller, link_id, members_too=members_too)
+
+
+@router.get("/changes")
+def list_changes(
+    caller: Analyst, subject: Name | None = None, after: RowId | None = None, limit: PageSize = 50
+) -> Page[history.ChangeView]:
+    """Who changed what, newest first. A `subject` looks like `sample:UUID` or `site:4`."""
+    return history.list_changes(caller, subject, after, limit)

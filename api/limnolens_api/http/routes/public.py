@@ -1,0 +1,40 @@
+"""Published projects. No token is needed."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query, Request, Response
+
+from limnolens_api.http.files import file_response, gives
+from limnolens_api.http.guard import Published, guarded_router, slowly
+from limnolens_api.services import pictures, public
+from limnolens_api.services.sample_views import PublicSample
+from limnolens_api.services.schema import Page, RowId
+
+router = guarded_router("/public/{slug}", "Public")
+
+
+@router.get("")
+def get_public_project(place: Published) -> public.PublicProject:
+    return public.describe(place)
+
+
+@router.get("/samples")
+def list_public_samples(
+    place: Published, query: Annotated[public.PublicQuery, Query()]
+) -> Page[PublicSample]:
+    """Approved samples, newest first."""
+    return public.list_samples(place, query)
+
+
+@router.get("/samples/{uuid}/{kind}.jpg", **gives("image/jpeg"))
+async def get_public_picture(
+    place: Published, uuid: UUID, kind: pictures.Kind, request: Request
+) -> Response:
+    """The sample's `cover` photo, without metadata."""
+    return file_response(await slowly(request, public.cover_picture, place, uuid, kind), "a.jpg")
+
+
+@router.get("/maps/{job_id}/{name}", **gives("*/*"))
+def get_public_map_file(place: Published, job_id: RowId, name: str) -> Response:
+    return file_response(public.map_file(place, job_id, name), name)

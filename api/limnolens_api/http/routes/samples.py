@@ -1,0 +1,144 @@
+"""Samples and their photos."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import Form, Query, Request, Response, UploadFile
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from limnolens.protocol import Role
+from limnolens_api.http.files import attachment, file_response, gives
+from limnolens_api.http.guard import (
+    Analyst,
+    Collector,
+    CollectorWithPhoto,
+    CollectorWithPhotos,
+    guarded_router,
+    slowly,
+)
+from limnolens_api.services import exports, listing, pictures, samples, uploads
+from limnolens_api.services.notes import BasicNotes, Correction, Notes
+from limnolens_api.services.sample_views import PhotoAnswer, SampleSummary, SampleView
+from limnolens_api.services.schema import Page, file_name
+
+router = guarded_router("/projects/{slug}", "Samples")
+
+
+class SampleForm(BasicNotes):
+    water: list[UploadFile]
+    reference: list[UploadFile] = Field([])
+    sky: list[UploadFile] = Field([])
+
+
+def _repeatable(model: type) -> dict[str, Any]:
+    return {"status_code": 201, "responses": {200: {"model": model, "description": "Sent before"}}}
+
+
+def _upload(file: UploadFile, role: Role) -> uploads.Upload:
+    return uploads.Upload(file_name(file.filename), role, file.file)
+
+
+@router.post("/samples", **_repeatable(SampleView))
+async def submit_sample(
+    caller: CollectorWithPhotos,
+    form: Annotated[SampleForm, Form(media_type="multipart/form-data")],
+    request: Request,
+    response: Response,
+) -> SampleView:
+    """Stores and analyses a whole sample. The same photos again return the same sample."""
+    roles: dict[Role, list[UploadFile]] = {
+        "water": form.water,
+        "reference": form.reference,
+        "sky": form.sky,
+    }
+    photos = [_upload(file, role) for role, files in roles.items() for file in files]
+    notes = BasicNotes(**form.model_dump(exclude={*roles}))
+    sample, is_new = await slowly(request, uploads.submit_sample, caller, photos, notes)
+    response.status_code = 201 if is_new else 200
+    return sample
+
+
+@router.put("/samples/{uuid}", **_repeatable(SampleView))
+def put_sample(caller: Collector, uuid: UUID, notes: Notes, response: Response) -> SampleView:
+    """Opens a sample under the client's id, or replaces its notes. Safe to repeat."""
+    sample, is_new = samples.put_sample(caller, uuid, notes)
+    response.status_code = 201 if is_new else 200
+    return sample
+
+
+@router.post("/samples/{uuid}/photos", **_repeatable(PhotoAnswer))
+async def add_photo(
+    caller: CollectorWithPhoto,
+    uuid: UUID,
+    file: UploadFile,
+    request: Request,
+    response: Response,
+    role: Annotated[Role, Form()] = "water",
+) -> PhotoAnswer:
+    """Adds one photo, and returns its verdict with the recomputed sample. Safe to repeat."""
+    answer, is_new = await slowly(request, uploads.add_photo, caller, uuid, _upload(file, role))
+    response.status_code = 201 if is_new else 200
+    return answer
+
+
+@router.get("/samples")
+def list_samples(
+    caller: Collector, query: Annotated[listing.SampleQuery, Query()]
+) -> Page[SampleSummary]:
+    """Newest first. Collectors see only their own."""
+    return listing.list_samples(caller, query)
+
+
+@router.get("/samples/{uuid}")
+def get_sample(caller: Collector, uuid: UUID) -> SampleView:
+    return samples.get_sample(caller, uuid)
+
+
+@router.patch("/samples/{uuid}")
+def correct_sample(caller: Analyst, uuid: UUID, correction: Correction) -> SampleView:
+    """Moves a sample or corrects its record. What the collector sends later does not undo it."""
+    return samples.correct_sample(caller, uuid, correction)
+
+
+@router.put("/samples/{uuid}/review")
+def review_sample(caller: Analyst, uuid: UUID, verdict: samples.Verdict) -> SampleView:
+    return samples.review_sample(caller, uuid, verdict)
+
+
+@router.delete("/samples/{uuid}", status_code=204)
+def delete_sample(caller: Collector, uuid: UUID) -> None:
+    """For good, with its photos. Collectors can delete only their own."""
+    samples.delete_sample(caller, uuid)
+
+
+@router.delete("/samples/{uuid}/photos/{sha256}")
+def remove_photo(caller: Collector, uuid: UUID, sha256: str) -> SampleView:
+    return uploads.remove_photo(caller, uuid, sha256)
+
+
+@router.get("/samples/{uuid}/photos/{sha256}", **gives("application/octet-stream"))
+def get_original(caller: Collector, uuid: UUID, sha256: str) -> Response:
+    """The bytes that were uploaded."""
+    photo = pictures.find_photo(caller, uuid, sha256)
+    content = pictures.original(caller, photo)
+    return StreamingResponse(content, 200, attachment(photo.file), "application/octet-stream")
+
+
+@router.get("/samples/{uuid}/photos/{sha256}/{kind}.jpg", **gives("image/jpeg"))
+async def get_picture(
+    caller: Collector, uuid: UUID, sha256: str, kind: pictures.Kind, request: Request
+) -> Response:
+    """Upright, in sRGB and without metadata. The overlay shows what was measured."""
+    photo = await slowly(request, pictures.find_photo, caller, uuid, sha256)
+    return file_response(await slowly(request, pictures.picture, caller, photo, kind), "photo.jpg")
+
+
+@router.get("/export.{format}", **gives(*exports.MEDIA_TYPES.values()))
+def export_samples(
+    caller: Analyst, format: exports.Format, wanted: Annotated[listing.SampleFilter, Query()]
+) -> Response:
+    """CSV and XLSX have a row for each value; GeoJSON has a feature for each sample."""
+    content = exports.export_samples(caller, wanted, format)
+    name = attachment(f"{caller.project.slug}-samples.{format}")
+    return StreamingResponse(content, 200, name, exports.MEDIA_TYPES[format])

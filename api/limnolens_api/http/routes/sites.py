@@ -1,0 +1,65 @@
+"""Sites, and the labels for their bottles."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from limnolens_api.http.files import file_response, gives
+from limnolens_api.http.guard import Analyst, Collector, guarded_router
+from limnolens_api.services import bottles, gnss, sites
+from limnolens_api.services.listing import Paging
+from limnolens_api.services.schema import RowId
+
+router = guarded_router("/projects/{slug}", "Sites and bottles")
+
+
+@router.get("/sites")
+def list_sites(caller: Collector) -> list[sites.SiteView]:
+    return sites.list_sites(caller)
+
+
+@router.post("/sites", status_code=201)
+def create_site(caller: Analyst, new: sites.NewSite) -> sites.SiteView:
+    return sites.create_site(caller, new)
+
+
+@router.patch("/sites/{site_id}")
+def change_site(caller: Analyst, site_id: RowId, change: sites.SiteChange) -> sites.SiteView:
+    """Renames or moves it. Its old name still finds it."""
+    return sites.change_site(caller, site_id, change)
+
+
+@router.post("/sites/{site_id}/merge")
+def merge_sites(caller: Analyst, site_id: RowId, merge: sites.Merge) -> sites.SiteView:
+    return sites.merge_sites(caller, site_id, merge.into)
+
+
+@router.delete("/sites/{site_id}", status_code=204)
+def delete_site(caller: Analyst, site_id: RowId) -> None:
+    sites.delete_site(caller, site_id)
+
+
+@router.get("/sites/{site_id}/history")
+def site_history(
+    caller: Collector, site_id: RowId, paging: Annotated[Paging, Query()]
+) -> sites.SiteHistory:
+    """Newest first. Collectors see approved samples and their own."""
+    return sites.site_history(caller, site_id, paging)
+
+
+@router.get("/gnss")
+def position_errors(caller: Analyst) -> list[gnss.DeviceError]:
+    """Position error by phone model, from samples that name a surveyed site."""
+    return gnss.position_errors(caller)
+
+
+@router.post("/labels", status_code=201)
+def issue_codes(caller: Collector, order: bottles.LabelOrder) -> bottles.Labels:
+    """New bottle codes, to print or to keep on a phone for later."""
+    return bottles.issue_codes(caller, order.count)
+
+
+@router.post("/labels.pdf", **gives("application/pdf"))
+def print_labels(caller: Analyst, sheet: bottles.LabelSheet) -> Response:
+    """Sheets of 24 labels."""
+    return file_response(bottles.label_sheet_pdf(caller.project.slug, sheet), "labels.pdf")

@@ -1,0 +1,49 @@
+"""Starting the server."""
+
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import uvicorn
+
+from limnolens.errors import InputError
+from limnolens_api.http.app import create_app
+from limnolens_api.jobs.worker import supervised_worker
+from limnolens_api.runtime import Runtime
+
+_SHUTDOWN_PATIENCE_S = 10
+
+
+@contextmanager
+def listening(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
+    """Takes the port before anything else is done, and gives the address to show."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(f"cannot listen on {host} port {port}: {cause}; try --port") from None
+    # Inherited by each connection. Without it, an answer in two writes waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    with listener:
+        yield listener, f"http://{shown}:{listener.getsockname()[1]}"
+
+
+def serve(runtime: Runtime, listener: socket.socket, *, with_worker: bool) -> None:
+    config = uvicorn.Config(
+        create_app(runtime),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SHUTDOWN_PATIENCE_S,
+    )
+    # Uvicorn raises a signal again once it has stopped; by default that would skip our clean-up.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit())
+    with ExitStack() as running:
+        if with_worker:
+            running.enter_context(supervised_worker(runtime.settings))
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,87 @@
+"""Gives each sample its lab values. It starts from all current results, so it is safe to repeat."""
+
+from collections import defaultdict
+from datetime import date
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from limnolens_api.jobs.runner import Run, in_batches
+from limnolens_api.services import lab, placing
+from limnolens_api.services.caller import Caller
+from limnolens_api.services.lab_frames import Matched, Values, match
+from limnolens_api.services.lab_visits import LabMatch, read_visits, visit_of
+from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.scoring import refresh
+from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
+
+
+def match_lab(run: Run) -> None:
+    outcome = apply_matches(run)
+    with run.finishing() as (_, job):
+        job.result = {"match": outcome}
+
+
+def apply_matches(run: Run) -> LabMatch:
+    run.progress(0.55, "Matching results to samples")
+    caller = run.caller
+    with caller.reading() as session:
+        query = select(LabResult.row).where(*lab.current(caller.project.id)).order_by(LabResult.id)
+        batches = session.scalars(query.execution_options(yield_per=20_000)).partitions()
+        results = pd.concat([*map(pd.DataFrame, batches)] or [pd.DataFrame()], ignore_index=True)
+    matched, outcome = match(results, read_visits(caller))
+    of_samples, of_sites = _stored(caller)
+    _update_samples(run, matched, of_samples)
+    _update_sites(run, matched, of_sites)
+    return outcome
+
+
+def _stored(caller: Caller) -> tuple[dict[int, Values], dict[tuple[str, date], Values]]:
+    of_samples: dict[int, Values] = defaultdict(dict)
+    of_sites: dict[tuple[str, date], Values] = defaultdict(dict)
+    query = (
+        select(LabValue, Site.name).outerjoin(Site).where(LabValue.project_id == caller.project.id)
+    )
+    with caller.reading() as session:
+        for one, site in session.execute(query.execution_options(yield_per=5000)):
+            values = of_samples[one.sample_id] if one.sample_id else of_sites[site, one.day]
+            values[one.parameter] = one.value, one.qualifier
+    return of_samples, of_sites
+
+
+def _update_samples(run: Run, matched: Matched, stored: dict[int, Values]) -> None:
+    wanted = {visit.sample_id: values for visit, values in matched.samples.items()}
+    changed = sorted(id for id in {*wanted, *stored} if wanted.get(id) != stored.get(id))
+    for ids in in_batches(run, changed, "Updating samples", 0.6, 0.9):
+        with run.writing() as session:
+            query = select(Sample).where(Sample.id.in_(ids)).options(with_examinations())
+            for sample in session.scalars(query).all():
+                session.execute(delete(LabValue).where(LabValue.sample_id == sample.id))
+                # One that was corrected meanwhile gets nothing now, and has queued another match.
+                values = matched.samples.get(visit_of(sample), {})
+                _add(session, run.caller, values, sample_id=sample.id, day=sample.day)
+                refresh(session, run.caller, sample)
+
+
+def _update_sites(run: Run, matched: Matched, stored: dict[tuple[str, date], Values]) -> None:
+    wanted, caller = matched.lab_only, run.caller
+    changed = sorted(key for key in {*wanted, *stored} if wanted.get(key) != stored.get(key))
+    for visits in in_batches(run, changed, "Updating sites", 0.9, 1):
+        with run.writing() as session:
+            for name, day in visits:
+                site = placing.choose_site(session, caller, name, matched.positions.get(name))
+                assert site is not None
+                session.execute(
+                    delete(LabValue).where(LabValue.site_id == site.id, LabValue.day == day)
+                )
+                _add(session, caller, wanted.get((name, day), {}), site_id=site.id, day=day)
+                placing.drop_if_abandoned(session, site)
+
+
+def _add(session: Session, caller: Caller, values: Values, **visit: Any) -> None:
+    visit["project_id"] = caller.project.id
+    rows = [{"parameter": id, "value": v, "qualifier": q, **visit} for id, (v, q) in values.items()]
+    if rows:
+        session.execute(insert(LabValue), rows)

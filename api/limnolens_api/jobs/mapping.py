@@ -1,0 +1,106 @@
+"""Maps one survey of a project."""
+
+import json
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+
+import pandas as pd
+from limnolens.mapping.survey_map import map_table
+from sqlalchemy import select
+
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.writing import write_csv
+from limnolens.errors import InputError
+from limnolens.mapping.options import MapOptions
+from limnolens.mapping.summary import MapSummary
+from limnolens.progress import Progress
+from limnolens_api.jobs.runner import Run
+from limnolens_api.services.findings import Finding, as_cell, findings
+from limnolens_api.services.listing import Period, within
+from limnolens_api.services.outlines import Outline, get_outline
+from limnolens_api.services.requests import MapRequest
+from limnolens_api.store.tables import Json, Sample
+
+#: Without dates, a survey is what lies within this of the last value.
+SURVEY = timedelta(days=13)
+
+
+def draw_map(run: Run) -> None:
+    request, out = MapRequest.model_validate(run.job.options), run.scratch / "map"
+    survey = choose_survey(run, request)
+    summary = map_survey(run, request, survey, out, run.progress)
+    period = Period(
+        date_from=min(one.day for one in survey), date_to=max(one.day for one in survey)
+    )
+    with run.finishing_with(out) as (session, job):
+        job.result = summary.model_dump(mode="json") | period.model_dump(mode="json")
+        if request.public:
+            approved = Sample.project_id == job.project_id, Sample.review == "approved"
+            standing = set(session.scalars(select(Sample.id).where(*approved, *within(period))))
+            job.public = all(one.sample and one.sample.id in standing for one in survey)
+
+
+def choose_survey(run: Run, request: MapRequest) -> list[Finding]:
+    survey: list[Finding] = []
+    last_day = None
+    for found in findings(run.caller, request, approved_only=request.public):
+        if _value(found, request):
+            last_day = max(last_day or found.day, found.day)
+            if request.date_from or found.day >= last_day - SURVEY:
+                survey.append(found)
+    if last_day is None:
+        which = "approved sample" if request.public else "sample"
+        raise InputError(f"no {which} in these dates has a value for {request.parameter}")
+    return [found for found in survey if request.date_from or found.day >= last_day - SURVEY]
+
+
+def map_survey(
+    run: Run, request: MapRequest, survey: Sequence[Finding], out: Path, progress: Progress
+) -> MapSummary:
+    table, settings = run.scratch / "project data.csv", run.caller.settings
+    write_csv(pd.DataFrame([_row(found, request) for found in survey]), table)
+    standard = settings.standard_in_force
+    options = MapOptions(
+        value=request.parameter,
+        title=f"{settings.name}: {PARAMETERS[request.parameter].name}",
+        boundary=_outline_file(run, "shoreline"),
+        inlets=_outline_file(run, "inlets"),
+        crs="4326",
+        date_from=min(found.day for found in survey),
+        date_to=max(found.day for found in survey),
+        standard=standard,
+        index=request.index,
+        method=request.method,
+    )
+    return map_table(table, out, options, progress)
+
+
+def _value(found: Finding, request: MapRequest) -> Json | None:
+    """The measured value, else a reliable estimate."""
+    candidates = found.measured + (found.estimated if request.estimates else [])
+    usable = (one for one in candidates if one["decision"] != "unreliable")
+    return next((one for one in usable if one["parameter"] == request.parameter), None)
+
+
+def _row(found: Finding, request: MapRequest) -> Json:
+    id, value = request.parameter, _value(found, request)
+    assert value is not None
+    row = {"site": found.site.name, "date": found.day.isoformat()}
+    place = {"latitude": found.site.latitude, "longitude": found.site.longitude}
+    measured = {one["parameter"]: as_cell(one) for one in found.measured}
+    if value["source"] != "estimate":
+        return row | place | measured
+    ends = {f"{id}_low": value["low"], f"{id}_high": value["high"]}
+    # An open-ended estimate goes in as its one end, so that the map says it was left out.
+    number = next(value[name] for name in ("value", "low", "high") if value[name] is not None)
+    unconfirmed = value["indicative"] or not value["confirmed"]
+    return row | place | measured | ends | {id: number, f"{id}_indicative": unconfirmed}
+
+
+def _outline_file(run: Run, which: Outline) -> Path | None:
+    if (outline := get_outline(run.caller, which)) is None:
+        return None
+    path = run.scratch / f"{which}.geojson"
+    path.write_text(json.dumps(outline), "utf-8")
+    return path

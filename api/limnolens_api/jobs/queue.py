@@ -1,0 +1,37 @@
+"""Tells workers that a job is waiting: Huey, on SQLite or Redis. Only ids pass through it."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from huey import RedisHuey, SqliteHuey
+from huey.exceptions import ConfigurationError
+from huey.serializer import JSONSerializer
+
+from limnolens.errors import InputError
+
+_log = logging.getLogger(__name__)
+
+
+class Queue:
+    def __init__(self, location: Path | str, run: Callable[[int], None]) -> None:
+        """`location` is a SQLite file or a Redis URL. A worker calls `run` with each job's id."""
+        common = {"name": "limnolens", "results": False, "serializer": JSONSerializer()}
+        try:
+            if isinstance(location, Path):
+                self.huey = SqliteHuey(filename=str(location), **common)
+            else:
+                self.huey = RedisHuey(url=location, **common)
+        except ConfigurationError as error:
+            raise InputError("Redis needs `pip install limnolens[cluster]`") from error
+        self._task = self.huey.task(name="run")(run)
+
+    def announce(self, job_id: int) -> None:
+        """Never fails: the job is committed already, and workers also look for unannounced ones."""
+        try:
+            self._task(job_id)
+        except Exception as error:
+            _log.warning("could not queue job %s: %s", job_id, error)
+
+    def waiting(self) -> int:
+        return int(self.huey.pending_count())

@@ -1,0 +1,48 @@
+"""Scores stored samples again: under new settings, a new model or a new release."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select, update
+
+from limnolens.examination import examine
+from limnolens_api.jobs.runner import Run, in_batches
+from limnolens_api.services.listing import within
+from limnolens_api.services.loaded_models import live_models
+from limnolens_api.services.requests import ReprocessRequest
+from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.scoring import refresh
+from limnolens_api.store.files import ORIGINAL
+from limnolens_api.store.tables import Photo, Sample
+
+
+def reprocess(run: Run) -> None:
+    caller, request = run.caller, ReprocessRequest.model_validate(run.job.options)
+    models = None if request.keep_models else live_models(caller)
+    with caller.reading() as session:
+        wanted = select(Sample.id).where(Sample.project_id == caller.project.id, *within(request))
+        all_ids = session.scalars(wanted.order_by(Sample.id.desc())).all()
+    for ids in in_batches(run, all_ids, "Scoring samples"):
+        if request.photos:
+            _examine_again(run, ids)
+        with run.writing() as session:
+            query = select(Sample).where(Sample.id.in_(ids)).options(with_examinations())
+            for sample in session.scalars(query).all():
+                refresh(session, caller, sample, models)
+    with run.finishing() as (_, job):
+        job.result = {"samples": len(all_ids)}
+
+
+def _examine_again(run: Run, sample_ids: Sequence[int]) -> None:
+    caller = run.caller
+    with caller.reading() as session:
+        wanted = select(Photo.id, Photo.folder, Photo.file, Photo.role)
+        photos = session.execute(wanted.where(Photo.sample_id.in_(sample_ids))).all()
+    for id, folder, name, role in photos:
+        try:
+            data = caller.runtime.files.get(f"{folder}/{ORIGINAL}")
+        except FileNotFoundError:
+            continue  # Erased since the query.
+        found = examine(data, name, role, caller.settings.protocol).model_dump(mode="json")  # type: ignore[arg-type]
+        with run.writing() as session:
+            same = Photo.id == id, Photo.folder == folder
+            session.execute(update(Photo).where(*same).values(examination=found))

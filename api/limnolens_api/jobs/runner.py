@@ -1,0 +1,213 @@
+"""Runs one job so that its result is committed once, however many workers try it or die trying."""
+
+import logging
+import pkgutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic_core import to_jsonable_python
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from limnolens.errors import InputError
+from limnolens_api.runtime import Runtime
+from limnolens_api.services.caller import Caller
+from limnolens_api.store.folders import keep
+from limnolens_api.store.tables import Job, Member, Project, now
+
+_log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
+
+MAX_ATTEMPTS = 3
+_BATCH = 20
+
+# Named, not imported: each takes a `Run` and ends in `with run.finishing()`.
+_WORK = {
+    "import": "limnolens_api.jobs.lab_import:import_lab_file",
+    "match": "limnolens_api.jobs.lab_match:match_lab",
+    "train": "limnolens_api.jobs.training:train_model",
+    "confirm": "limnolens_api.jobs.training:confirm",
+    "map": "limnolens_api.jobs.mapping:draw_map",
+    "reprocess": "limnolens_api.jobs.reprocessing:reprocess",
+    "report": "limnolens_api.jobs.season_report:write_season_report",
+}
+
+
+class SupersededError(Exception):
+    """This attempt was given up for dead, and the job now belongs to another."""
+
+
+@dataclass
+class Run:
+    caller: Caller
+    job: Job
+    scratch: Path
+    share: float = 0.0
+    step: str = "Starting"
+
+    def progress(self, share: float, step: str) -> None:
+        self.share, self.step = share, step
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """A transaction for part of the work. It must be safe to repeat in a later attempt."""
+        with self.caller.writing() as session:
+            job = session.get_one(Job, self.job.id)
+            if (job.state, job.attempt) != ("running", self.job.attempt):
+                raise SupersededError
+            job.heartbeat_at = now()
+            yield session
+
+    @contextmanager
+    def finishing(self) -> Iterator[tuple[Session, Job]]:
+        """The last transaction: its changes and the job's success commit together."""
+        with self.writing() as session:
+            job = session.get_one(Job, self.job.id)
+            yield session, job
+            job.result = to_jsonable_python(job.result, inf_nan_mode="null")
+            job.state, job.progress, job.step, job.finished_at = "succeeded", 1.0, "Done", now()
+
+    @contextmanager
+    def finishing_with(self, outputs: Path) -> Iterator[tuple[Session, Job]]:
+        """`finishing`, for a job whose result includes the files in `outputs`."""
+        with self.caller.staged() as (folder,):
+            names = self.caller.runtime.files.put_folder(folder, outputs)
+            with self.finishing() as (session, job):
+                job.folder, job.files = keep(session, folder), names
+                yield session, job
+
+
+def in_batches(
+    run: Run, items: Sequence[Item], step: str, start: float = 0, end: float = 1
+) -> Iterator[Sequence[Item]]:
+    """Short runs of items, with pauses in which uploads get the database."""
+    for first in range(0, len(items), _BATCH):
+        run.progress(start + (end - start) * first / len(items), step)
+        began = time.perf_counter()
+        yield items[first : first + _BATCH]
+        time.sleep(min((time.perf_counter() - began) / 2, 0.11))
+
+
+def run_job(runtime: Runtime, job_id: int) -> None:
+    if (claimed := _claim(runtime, job_id)) is None:
+        return
+    caller, job = claimed
+    fields = {"job": job.id, "kind": job.kind, "project": caller.project.slug}
+    _log.info("job started", extra={"fields": fields})
+    with tempfile.TemporaryDirectory(prefix="limnolens-job-") as scratch:
+        run = Run(caller, job, Path(scratch))
+        try:
+            with _beating(run):
+                pkgutil.resolve_name(_WORK[job.kind])(run)
+            _log.info("job succeeded", extra={"fields": fields})
+        except SupersededError:
+            _log.warning("job was taken over by another worker", extra={"fields": fields})
+        except Exception as error:
+            _log.error("job failed", extra={"fields": fields}, exc_info=True)
+            _fail(run, error)
+    with caller.reading() as session:
+        following = _next_in(session, caller.project.id)
+    if following and following != job.id:
+        runtime.queue.announce(following)
+
+
+def revive_jobs(runtime: Runtime) -> None:
+    """Queues again the jobs of dead workers, and those that the queue has lost."""
+    silent = Job.heartbeat_at < now() - timedelta(seconds=runtime.settings.job_stale_s)
+    with runtime.database.reading() as session:
+        stale = session.execute(
+            select(Job.id, Job.project_id).where(Job.state == "running", silent)
+        )
+        dead = stale.all()
+        waiting = session.scalars(
+            select(Job.id).where(Job.state == "queued").order_by(Job.id)
+        ).all()
+    for job_id, project_id in dead:
+        with runtime.database.writing(project_id) as session:
+            job = session.scalar(
+                select(Job).where(Job.id == job_id, Job.state == "running", silent)
+            )
+            if job:
+                _retry_or_fail(job, "its worker stopped each time; the machine may lack memory")
+        runtime.queue.announce(job_id)
+    if waiting and not runtime.queue.waiting():
+        for job_id in waiting:
+            runtime.queue.announce(job_id)
+
+
+def _next_in(session: Session, project_id: int) -> int | None:
+    """A project's jobs run in order, so training sees the import that was sent before it."""
+    unfinished = Job.project_id == project_id, Job.state.in_(("queued", "running"))
+    return session.scalar(select(func.min(Job.id)).where(*unfinished))
+
+
+def _claim(runtime: Runtime, job_id: int) -> tuple[Caller, Job] | None:
+    with runtime.database.reading() as session:
+        project_id = session.scalar(select(Job.project_id).where(Job.id == job_id))
+    if project_id is None:
+        return None
+    with runtime.database.writing(project_id) as session:
+        job = session.get_one(Job, job_id)
+        if job.state != "queued" or job.id != _next_in(session, project_id):
+            return None
+        job.state, job.attempt, job.heartbeat_at = "running", job.attempt + 1, now()
+        project, member = (
+            session.get_one(Project, project_id),
+            session.get_one(Member, job.member_id),
+        )
+    return Caller(runtime, project, member), job
+
+
+@contextmanager
+def _beating(run: Run) -> Iterator[None]:
+    """Reports progress, and so life, from a thread: one long step must not look like a death."""
+    done = threading.Event()
+    mine = Job.id == run.job.id, Job.attempt == run.job.attempt, Job.state == "running"
+
+    def beat() -> None:
+        while not done.wait(min(0.5, run.caller.runtime.settings.job_stale_s / 4)):
+            news = {"heartbeat_at": now(), "progress": run.share, "step": run.step}
+            try:
+                with run.caller.writing() as session:
+                    session.execute(update(Job).where(*mine).values(news))
+            except OSError as error:
+                _log.warning("missed a heartbeat: %s", error)
+
+    heart = threading.Thread(target=beat, daemon=True)
+    heart.start()
+    try:
+        yield
+    finally:
+        done.set()
+        heart.join()
+
+
+def _fail(run: Run, error: Exception) -> None:
+    # Messages name files in the scratch folder, which means nothing to the reader.
+    message = str(error).replace(str(run.scratch / "x")[:-1], "")
+    with run.writing() as session:
+        job = session.get_one(Job, run.job.id)
+        if isinstance(error, OSError):
+            _retry_or_fail(job, message)
+        else:
+            fault = (
+                f"a fault in Limnolens ({type(error).__name__}); the worker's log has the details"
+            )
+            job.state, job.finished_at = "failed", now()
+            job.error = message if isinstance(error, InputError) else fault
+
+
+def _retry_or_fail(job: Job, cause: str) -> None:
+    if job.attempt < MAX_ATTEMPTS:
+        job.state, job.step = "queued", "Waiting to start again"
+    else:
+        job.state, job.finished_at = "failed", now()
+        job.error = f"tried {MAX_ATTEMPTS} times: {cause}"

@@ -1,0 +1,101 @@
+"""Trains a model version from what the project holds, or confirms one with check bottles."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from sqlalchemy.orm import Session
+
+from limnolens.campaign.extraction import feature_rows
+from limnolens.chemistry.writing import write_csv
+from limnolens.errors import InputError
+from limnolens.inference.card import ModelCard
+from limnolens.inference.model import read_card
+from limnolens.studies.confirmation import confirm_model
+from limnolens.studies.registry import load_study
+from limnolens.studies.training import TrainOptions, train
+from limnolens_api.jobs.runner import Run
+from limnolens_api.services.findings import Finding, as_cell, findings, sampled
+from limnolens_api.services.listing import Period
+from limnolens_api.services.models import add_version, make_live
+from limnolens_api.services.requests import ConfirmRequest, TrainRequest
+from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.scoring import analyse_sample
+from limnolens_api.store.folders import keep
+from limnolens_api.store.tables import Json, ModelVersion
+
+
+def train_model(run: Run) -> None:
+    request, out = TrainRequest.model_validate(run.job.options), run.scratch / "model"
+    options = TrainOptions(
+        **request.model_dump(include={"targets", "features", "limit", "seed"}),
+        standard=run.caller.settings.standard_in_force,
+    )
+    card = train(request.study, _table(run, request.study, request), out, options, run.progress)
+    with run.caller.staged() as (folder,):
+        run.caller.runtime.files.put_folder(folder, out)
+        with run.finishing() as (session, job):
+            model = _register(session, run, card, folder)
+            job.result = _outcome(model, {name: one.verdict for name, one in card.targets.items()})
+            if request.promote and any(target.usable for target in card.targets.values()):
+                make_live(session, run.caller, model)
+
+
+def confirm(run: Run) -> None:
+    """Versions never change, so the outcome is a new one. It takes a live one's place."""
+    request, out = ConfirmRequest.model_validate(run.job.options), run.scratch / "model"
+    with run.caller.reading() as session:
+        tested = run.caller.find(session, ModelVersion, request.model_id)
+    run.caller.runtime.files.get_folder(tested.folder, out)
+    checks = confirm_model(out, _table(run, tested.study, request))
+    with run.caller.staged() as (folder,):
+        run.caller.runtime.files.put_folder(folder, out)
+        with run.finishing() as (session, job):
+            model = _register(session, run, read_card(out), folder)
+            job.result = _outcome(model, {name: one.verdict for name, one in checks.items()})
+            if session.get_one(ModelVersion, tested.id).live:
+                make_live(session, run.caller, model)
+
+
+def _register(session: Session, run: Run, card: ModelCard, folder: str) -> ModelVersion:
+    return add_version(session, run.caller, card, keep(session, folder))
+
+
+def _outcome(model: ModelVersion, verdicts: dict[str, str]) -> Json:
+    return {"model_id": model.id, "name": model.name, "verdicts": verdicts}
+
+
+def _table(run: Run, study: str, period: Period) -> Path:
+    run.progress(0, "Gathering samples")
+    per_photo = load_study(study).per_photo
+    rows = list(_photo_rows(run, period) if per_photo else _visit_rows(run, period))
+    if not rows:
+        needed = "photos, a site and a" if per_photo else "a site and a"
+        raise InputError(f"no sample has {needed} lab value or reading; import lab results first")
+    path = run.scratch / "project data.csv"
+    frame = pd.DataFrame(rows).sort_values(["taken_at", "site", "sample"], kind="stable")
+    write_csv(frame, path)
+    return path
+
+
+def _photo_rows(run: Run, period: Period) -> Iterator[Json]:
+    for found in sampled(run.caller, period, load=with_examinations()):
+        if found.sample and found.measured:
+            result = analyse_sample(run.caller, found.sample, ())
+            for row in feature_rows(result, found.site.name, found.sample.uuid):
+                yield row | _visit_row(found)
+
+
+def _visit_rows(run: Run, period: Period) -> Iterator[Json]:
+    return (_visit_row(found) for found in findings(run.caller, period) if found.measured)
+
+
+def _visit_row(found: Finding) -> Json:
+    return {
+        "site": found.site.name,
+        "sample": found.sample.uuid if found.sample else "",
+        "taken_at": found.day.isoformat(),
+        "latitude": found.site.latitude,
+        "longitude": found.site.longitude,
+        **{value["parameter"]: as_cell(value) for value in found.measured},
+    }

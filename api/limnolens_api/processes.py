@@ -1,0 +1,24 @@
+"""Child processes that never outlive their parent, however it ends."""
+
+import multiprocessing
+import os
+import signal
+import threading
+
+# Forking a process that has threads can deadlock, and Windows cannot fork at all.
+SPAWN = multiprocessing.get_context("spawn")
+
+
+def become_child() -> None:
+    """Call first in a child: it yields the processor to requests, and follows its parent out."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(5)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

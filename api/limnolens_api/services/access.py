@@ -1,0 +1,73 @@
+"""Tokens: who holds one, and what it opens. Only their hashes are stored."""
+
+import hashlib
+import secrets
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from limnolens_api.errors import MissingError, RoleError, SignInError
+from limnolens_api.runtime import Runtime
+from limnolens_api.services.caller import Caller, Role, holds
+from limnolens_api.store.tables import Member, Project
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def hash_secret(secret: str) -> str:
+    """No salt or stretching: a secret is 192 random bits, and is looked up by this hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def ensure_admin(runtime: Runtime) -> str | None:
+    """Applies LIMNOLENS_ADMIN_TOKEN. Without it, the first start makes a token and returns it."""
+    given = runtime.settings.admin_token
+    token = given.get_secret_value().strip() if given else new_secret()
+    with runtime.database.writing() as session:
+        admin = server_admin(session)
+        if admin is None:
+            session.add(Member(name="Server admin", role="admin", token_hash=hash_secret(token)))
+            return None if given else token
+        if given:
+            admin.token_hash = hash_secret(token)
+    return None
+
+
+def server_admin(session: Session) -> Member | None:
+    return session.scalar(select(Member).where(Member.project_id.is_(None)))
+
+
+def identify(runtime: Runtime, token: str | None) -> Member:
+    if not token:
+        raise SignInError("send a token as `Authorization: Bearer TOKEN`")
+    with runtime.database.reading() as session:
+        member = session.scalar(select(Member).where(Member.token_hash == hash_secret(token)))
+    if member is None or member.revoked_at:
+        raise SignInError("this token is unknown or was revoked; ask the project for a new link")
+    return member
+
+
+def enter(runtime: Runtime, member: Member, slug: str, role: Role) -> Caller:
+    """Another project's token gets one answer, whether or not the project exists."""
+    project = project_named(runtime, slug)
+    if member.project_id is not None and (project is None or project.id != member.project_id):
+        raise RoleError("this token belongs to another project")
+    if project is None:
+        raise MissingError(f"there is no project {slug!r}")
+    if not holds(member, role):
+        raise RoleError(f"this needs the {role} role, and the token has the {member.role} role")
+    return Caller(runtime, project, member)
+
+
+def require_server_admin(member: Member) -> None:
+    if member.project_id is not None:
+        raise RoleError("this needs the server admin's token")
+
+
+def project_named(runtime: Runtime, slug: str) -> Project | None:
+    if not slug.isprintable():
+        return None
+    with runtime.database.reading() as session:
+        return session.scalar(select(Project).where(Project.slug == slug))

@@ -1,0 +1,85 @@
+"""Who is acting, and in which project. Every service inside a project starts from a `Caller`."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_args
+
+from pydantic_core import to_jsonable_python
+from sqlalchemy.orm import Session
+
+from limnolens_api.errors import MissingError
+from limnolens_api.runtime import Runtime
+from limnolens_api.services.project_settings import ProjectSettings
+from limnolens_api.store import folders
+from limnolens_api.store.tables import (
+    Change,
+    Job,
+    JoinLink,
+    LabFile,
+    Member,
+    ModelVersion,
+    Project,
+    Site,
+)
+
+#: Each role can do all that the ones before it can.
+Role = Literal["collector", "analyst", "admin"]
+
+Row = TypeVar("Row", Job, JoinLink, LabFile, Member, ModelVersion, Site)
+
+
+def holds(member: Member, role: Role) -> bool:
+    ranks = get_args(Role)
+    return ranks.index(member.role) >= ranks.index(role)
+
+
+@dataclass(frozen=True)
+class InProject:
+    runtime: Runtime
+    project: Project
+
+    @cached_property
+    def settings(self) -> ProjectSettings:
+        return ProjectSettings.model_validate(self.project.settings)
+
+    def reading(self) -> Session:
+        return self.runtime.database.reading()
+
+    def find(self, session: Session, table: type[Row], id: int) -> Row:
+        """A row of this project. Another project's is as good as absent."""
+        row = session.get(table, id)
+        if row is None or row.project_id != self.project.id:
+            kind = table.__tablename__.removesuffix("s").replace("_", " ")
+            raise MissingError(f"this project has no {kind} {id}")
+        return row
+
+
+@dataclass(frozen=True)
+class Caller(InProject):
+    member: Member
+
+    @property
+    def is_staff(self) -> bool:
+        return holds(self.member, "analyst")
+
+    def writing(self) -> AbstractContextManager[Session]:
+        return self.runtime.database.writing(self.project.id)
+
+    def staged(self, count: int = 1) -> AbstractContextManager[list[str]]:
+        return folders.staged(self.runtime.database, self.runtime.files, self.project.id, count)
+
+    def sweep(self) -> None:
+        folders.sweep(self.runtime.database, self.runtime.files)
+
+    def record(self, session: Session, action: str, subject: object, /, **details: Any) -> None:
+        """Notes who made a change, and when, in the transaction that makes it."""
+        session.add(
+            Change(
+                project_id=self.project.id,
+                member_id=self.member.id,
+                action=action,
+                subject=f"{action.partition('.')[0]}:{subject}",
+                details=to_jsonable_python(details),
+            )
+        )

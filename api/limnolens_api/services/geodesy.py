@@ -1,0 +1,29 @@
+"""Distances between nearby points."""
+
+from math import asin, cos, degrees, radians, sin, sqrt
+
+_EARTH_RADIUS_M = 6_371_008.8
+
+Point = tuple[float, float]
+
+
+def distance_m(one: Point, other: Point) -> float:
+    """The haversine distance between (latitude, longitude) points; within 0.5 % of the geodesic.
+
+    >>> round(distance_m((0, 179.9995), (0, -179.9995)))
+    111
+    """
+    north, east = radians(other[0] - one[0]), radians(other[1] - one[1])
+    chord = sin(north / 2) ** 2 + cos(radians(one[0])) * cos(radians(other[0])) * sin(east / 2) ** 2
+    return 2 * _EARTH_RADIUS_M * asin(min(1, sqrt(chord)))
+
+
+def latitude_span(metres: float) -> float:
+    return degrees(metres / _EARTH_RADIUS_M)
+
+
+def point(latitude: float | None, longitude: float | None) -> Point | None:
+    """None without both, and for 0, 0, which is how phones write "no position"."""
+    if latitude is None or longitude is None or latitude == longitude == 0:
+        return None
+    return latitude, longitude

@@ -1,0 +1,81 @@
+"""Starting jobs, and asking after them."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import event, exists, select
+from sqlalchemy.orm import Session
+
+from limnolens_api.errors import MissingError
+from limnolens_api.services.caller import Caller, InProject
+from limnolens_api.services.schema import Page, View
+from limnolens_api.store.paging import newest_first
+from limnolens_api.store.tables import Job, Json, LabFile
+
+Kind = Literal["import", "match", "train", "confirm", "map", "reprocess", "report"]
+
+
+class JobView(View):
+    id: int
+    kind: Kind
+    state: Literal["queued", "running", "succeeded", "failed"]
+    progress: float = Field(description="The share done, from 0 to 1.")
+    step: str
+    error: str | None
+    options: dict[str, Any]
+    result: dict[str, Any] | None
+    files: list[str]
+    public: bool
+    created_at: datetime
+    finished_at: datetime | None
+
+
+def add_job(session: Session, caller: Caller, kind: Kind, options: Json) -> Job:
+    """The job commits or fails with the change that needs it. One that waits is not added twice."""
+    same = Job.project_id == caller.project.id, Job.state == "queued"
+    last = session.scalar(select(Job).where(*same).order_by(Job.id.desc()).limit(1))
+    if last and (last.kind, last.options) == (kind, options):
+        return last
+    job = Job(project_id=caller.project.id, member_id=caller.member.id, kind=kind, options=options)
+    session.add(job)
+    session.flush()
+    job_id = job.id
+    event.listen(session, "after_commit", lambda _: caller.runtime.queue.announce(job_id))
+    return job
+
+
+def rematch_lab(session: Session, caller: Caller) -> None:
+    """Call when lab results may now belong to other samples or sites."""
+    if session.scalar(select(exists().where(LabFile.project_id == caller.project.id))):
+        add_job(session, caller, "match", {})
+
+
+def start_job(caller: Caller, kind: Kind, options: BaseModel) -> JobView:
+    with caller.writing() as session:
+        job = add_job(session, caller, kind, options.model_dump(mode="json"))
+        caller.record(session, "job.start", job.id, kind=kind)
+        return JobView.model_validate(job)
+
+
+def get_job(caller: Caller, job_id: int) -> JobView:
+    with caller.reading() as session:
+        return JobView.model_validate(caller.find(session, Job, job_id))
+
+
+def list_jobs(caller: Caller, kind: Kind | None, after: int | None, limit: int) -> Page[JobView]:
+    """Newest first."""
+    wanted = [Job.project_id == caller.project.id]
+    if kind:
+        wanted.append(Job.kind == kind)
+    with caller.reading() as session:
+        rows, next = newest_first(session, Job, wanted, after, limit)
+        return Page(items=[JobView.model_validate(job) for job in rows], next=next)
+
+
+def job_file(place: InProject, job_id: int, name: str) -> bytes:
+    with place.reading() as session:
+        job = place.find(session, Job, job_id)
+    if name not in job.files:
+        raise MissingError(f"job {job_id} has no file {name!r}")
+    return place.runtime.files.get(f"{job.folder}/{name}")

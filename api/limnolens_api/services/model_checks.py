@@ -1,0 +1,234 @@
+"""How models do against measured values. None is scored on a sample that it was fitted to."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from typing import Literal
+from uuid import UUID
+
+import numpy as np
+from pydantic import Field
+from sqlalchemy import exists, select
+
+from limnolens.inference.card import HELD_OUT_FILE, TargetCard
+from limnolens.inference.estimates import STARTER_NAME
+from limnolens.inference.model import Model
+from limnolens_api.services.caller import Caller
+from limnolens_api.services.findings import Finding, sampled
+from limnolens_api.services.listing import Period
+from limnolens_api.services.loaded_models import models_with_ids
+from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.schema import View
+from limnolens_api.services.scoring import analyse_sample
+from limnolens_api.store.tables import LabValue, ModelVersion, Sample
+
+NEWEST_SAMPLES = 500
+FEWEST_SITES = 5
+
+
+class Pair(View):
+    sample: UUID
+    site: str
+    day: date
+    measured: float
+    predicted: float
+    low: float
+    high: float
+    held_out: bool = Field(
+        description="From the training run's validation, with the site left out."
+    )
+    decision: str | None = Field(description="What the model said; null where it was held out.")
+    measured_decision: str
+
+
+class Errors(View):
+    model: str
+    mean_absolute_error: float | None
+    median_error_pct: float | None = Field(description="The median symmetric error.")
+    coverage: float | None = Field(description="The share of measured values in the 90 % interval.")
+
+
+class Performance(Errors):
+    parameter: str
+    unit: str
+    samples: int
+    sites: int
+    missed_breaches: int = Field(description="Told `complies`, and measured beyond the limit.")
+    false_alarms: int
+    pairs: list[Pair]
+
+
+class Comparison(View):
+    parameter: str
+    unit: str
+    samples: int
+    sites: int
+    candidate: Errors
+    live: Errors = Field(description="The live version, or else the starter model.")
+    verdict: Literal["better", "worse", "no clear difference", "too few sites"]
+
+
+@dataclass(frozen=True)
+class _Contender:
+    """With no model, the starter."""
+
+    model: Model | None
+    held_out: dict[tuple[str, str], dict[str, str]]
+
+    @property
+    def name(self) -> str:
+        return self.model.name if self.model else STARTER_NAME
+
+
+def performance(caller: Caller, model_id: int) -> list[Performance]:
+    contender = _contender(caller, model_id)
+    pairs = _pairs(caller, contender, _measured_samples(caller))
+    return [
+        _performance(contender, id, target, [p for p in pairs[id].values() if not p.held_out])
+        for id, target in _targets(contender).items()
+    ]
+
+
+def compare(caller: Caller, model_id: int) -> list[Comparison]:
+    candidate, measured = _contender(caller, model_id), _measured_samples(caller)
+    rivals = [_Contender(None, {})]
+    with caller.reading() as session:
+        same = ModelVersion.study == caller.find(session, ModelVersion, model_id).study
+        live = select(ModelVersion.id).where(ModelVersion.project_id == caller.project.id, same)
+        rivals += [_contender(caller, id) for id in session.scalars(live.where(ModelVersion.live))]
+    ours, *theirs = (_pairs(caller, each, measured) for each in (candidate, *rivals))
+    comparisons = []
+    for id, target in _targets(candidate).items():
+        which = -1 if _answers_for(rivals[-1], id) else 0
+        shared = [
+            (pair, theirs[which][id][key])
+            for key, pair in ours[id].items()
+            if key in theirs[which][id]
+        ]
+        comparisons.append(
+            Comparison(
+                parameter=id,
+                unit=target.unit,
+                samples=len(shared),
+                sites=len({pair.site for pair, _ in shared}),
+                candidate=_errors(candidate, [pair for pair, _ in shared]),
+                live=_errors(rivals[which], [pair for _, pair in shared]),
+                verdict=_verdict(shared, target),
+            )
+        )
+    return comparisons
+
+
+def _contender(caller: Caller, model_id: int) -> _Contender:
+    with caller.reading() as session:
+        version = caller.find(session, ModelVersion, model_id)
+    model, files = models_with_ids(caller, [model_id])[model_id], caller.runtime.files
+    text = files.get(f"{version.folder}/{HELD_OUT_FILE}").decode()
+    rows = csv.DictReader(io.StringIO(text))
+    return _Contender(model, {(row["target"], row["sample"]): row for row in rows})
+
+
+def _targets(contender: _Contender) -> dict[str, TargetCard]:
+    targets = contender.model.card.targets.values() if contender.model else ()
+    return {target.parameter: target for target in targets if target.parameter}
+
+
+def _answers_for(contender: _Contender, parameter: str) -> bool:
+    target = _targets(contender).get(parameter)
+    return bool(target and target.usable and target.beats_starter is not False)
+
+
+def _measured_samples(caller: Caller) -> list[Finding]:
+    has_lab = exists().where(LabValue.sample_id == Sample.id)
+    has_readings = Sample.summary[("measurements", 0, "source")].as_string().is_not(None)
+    found = sampled(caller, Period(), has_lab | has_readings, load=with_examinations())
+    return list(islice(found, NEWEST_SAMPLES))
+
+
+def _pairs(
+    caller: Caller, contender: _Contender, measured: Sequence[Finding]
+) -> dict[str, dict[UUID, Pair]]:
+    pairs: dict[str, dict[UUID, Pair]] = defaultdict(dict)
+    for found in measured:
+        for parameter, pair in _sample_pairs(caller, contender, found):
+            pairs[parameter][pair.sample] = pair
+    return pairs
+
+
+def _sample_pairs(
+    caller: Caller, contender: _Contender, found: Finding
+) -> Iterator[tuple[str, Pair]]:
+    assert found.sample is not None
+    result = analyse_sample(caller, found.sample, [contender.model] if contender.model else [])
+    said = {one.parameter: one for one in result.estimates if one.model == contender.name}
+    names = {id: target.name for id, target in _targets(contender).items()}
+    for value in found.measured:
+        id = value["parameter"]
+        about = {"sample": found.sample.uuid, "site": found.site.name, "day": found.day}
+        about |= {"measured": value["value"], "measured_decision": value["decision"]}
+        if value["qualifier"]:
+            continue
+        if row := contender.held_out.get((names.get(id, id), found.sample.uuid)):
+            yield id, Pair.model_validate(row | about | {"held_out": True, "decision": None})
+        elif (one := said.get(id)) and one.value is not None:
+            yield (
+                id,
+                Pair.model_validate(
+                    dict(one) | about | {"held_out": False, "predicted": one.value}
+                ),
+            )
+
+
+def _errors(contender: _Contender, pairs: Sequence[Pair]) -> Errors:
+    if not pairs:
+        return Errors(
+            model=contender.name, mean_absolute_error=None, median_error_pct=None, coverage=None
+        )
+    ratios = [
+        pair.predicted / pair.measured for pair in pairs if min(pair.predicted, pair.measured) > 0
+    ]
+    return Errors(
+        model=contender.name,
+        mean_absolute_error=float(np.mean([abs(pair.predicted - pair.measured) for pair in pairs])),
+        # Morley, Brito and Welling 2018, doi:10.1002/2017SW001669
+        median_error_pct=100 * np.expm1(np.median(np.abs(np.log(ratios)))) if ratios else None,
+        coverage=float(np.mean([pair.low <= pair.measured <= pair.high for pair in pairs])),
+    )
+
+
+def _performance(
+    contender: _Contender, parameter: str, target: TargetCard, pairs: list[Pair]
+) -> Performance:
+    outcomes = [(pair.decision, pair.measured_decision) for pair in pairs]
+    return Performance(
+        **dict(_errors(contender, pairs)),
+        parameter=parameter,
+        unit=target.unit,
+        samples=len(pairs),
+        sites=len({pair.site for pair in pairs}),
+        missed_breaches=outcomes.count(("complies", "exceeds")),
+        false_alarms=outcomes.count(("exceeds", "complies")),
+        pairs=pairs,
+    )
+
+
+def _verdict(
+    shared: Sequence[tuple[Pair, Pair]], target: TargetCard
+) -> Literal["better", "worse", "no clear difference", "too few sites"]:
+    """A 90 % bootstrap interval over sites, of the difference in error on the target's scale."""
+    by_site = defaultdict(list)
+    for ours, theirs in shared:
+        measured, *predicted = target.scale.forward(
+            np.array([ours.measured, ours.predicted, theirs.predicted])
+        )
+        by_site[ours.site].append(abs(predicted[0] - measured) - abs(predicted[1] - measured))
+    if len(by_site) < FEWEST_SITES:
+        return "too few sites"
+    gaps = np.array([np.mean(each) for each in by_site.values()])
+    draws = np.random.default_rng(0).choice(gaps, (2000, len(gaps))).mean(axis=1)
+    low, high = np.percentile(draws, [5, 95])
+    return "better" if high < 0 else "worse" if low > 0 else "no clear difference"

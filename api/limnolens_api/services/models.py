@@ -1,0 +1,106 @@
+"""The model registry: versions that never change, of which one a study is live."""
+
+from datetime import datetime
+
+from pydantic import Field
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, undefer
+
+from limnolens.inference.card import ModelCard
+from limnolens_api.errors import ConflictError, MissingError
+from limnolens_api.services.caller import Caller
+from limnolens_api.services.schema import View
+from limnolens_api.store.tables import Json, ModelVersion, Promotion
+
+# Thousands of numbers that only prediction needs, and it reads them from the model's own folder.
+_BULKY = {"targets": {"__all__": {"domain", "parts"}}}
+
+
+class ModelView(View):
+    id: int
+    name: str
+    study: str
+    version: int
+    live: bool
+    created_at: datetime
+    card: Json = Field(description="The model card, without each target's `domain` and `parts`.")
+
+
+def add_version(session: Session, caller: Caller, card: ModelCard, folder: str) -> ModelVersion:
+    same = ModelVersion.project_id == caller.project.id, ModelVersion.study == card.study
+    model = ModelVersion(
+        project_id=caller.project.id,
+        member_id=caller.member.id,
+        study=card.study,
+        version=(session.scalar(select(func.max(ModelVersion.version)).where(*same)) or 0) + 1,
+        folder=folder,
+        card=card.model_dump(mode="json", exclude=_BULKY),
+    )
+    session.add(model)
+    session.flush()
+    caller.record(session, "model.add", model.id, name=model.name)
+    return model
+
+
+def list_models(caller: Caller) -> list[ModelView]:
+    query = select(ModelVersion).where(ModelVersion.project_id == caller.project.id)
+    query = query.options(undefer(ModelVersion.card)).order_by(ModelVersion.id.desc())
+    with caller.reading() as session:
+        return list(map(ModelView.model_validate, session.scalars(query)))
+
+
+def get_model(caller: Caller, model_id: int) -> ModelView:
+    with caller.reading() as session:
+        return ModelView.model_validate(caller.find(session, ModelVersion, model_id))
+
+
+def model_file(caller: Caller, model_id: int, name: str) -> bytes:
+    with caller.reading() as session:
+        model = caller.find(session, ModelVersion, model_id)
+    if name not in caller.runtime.files.names(model.folder):
+        raise MissingError(f"{model.name} has no file {name!r}")
+    return caller.runtime.files.get(f"{model.folder}/{name}")
+
+
+def promote(caller: Caller, model_id: int) -> ModelView:
+    """New samples use it from now on. Stored ones keep their model until they are reprocessed."""
+    with caller.writing() as session:
+        return ModelView.model_validate(
+            make_live(session, caller, caller.find(session, ModelVersion, model_id))
+        )
+
+
+def make_live(session: Session, caller: Caller, model: ModelVersion) -> ModelVersion:
+    if not model.live:
+        if not any(target["usable"] for target in model.card["targets"].values()):
+            raise ConflictError(f"{model.name} has no usable target, so it would give no answers")
+        session.add(Promotion(model_id=model.id))
+        _follow_stack(session, model)
+        caller.record(session, "model.promote", model.id, name=model.name)
+    return model
+
+
+def roll_back(caller: Caller, model_id: int) -> ModelView | None:
+    """Undoes the live model's promotion. Returns the one that is live now, if any."""
+    with caller.writing() as session:
+        model = caller.find(session, ModelVersion, model_id)
+        if not model.live:
+            raise ConflictError(f"{model.name} is not live")
+        session.delete(_top(session, model))
+        live = _follow_stack(session, model)
+        caller.record(session, "model.roll_back", model.id, to=live and live.name)
+        return ModelView.model_validate(live) if live else None
+
+
+def _top(session: Session, like: ModelVersion) -> Promotion | None:
+    same = ModelVersion.project_id == like.project_id, ModelVersion.study == like.study
+    stack = select(Promotion).join(ModelVersion).where(*same).order_by(Promotion.id.desc())
+    return session.scalar(stack.limit(1))
+
+
+def _follow_stack(session: Session, like: ModelVersion) -> ModelVersion | None:
+    top = _top(session, like)
+    same = ModelVersion.project_id == like.project_id, ModelVersion.study == like.study
+    for version in session.scalars(select(ModelVersion).where(*same)):
+        version.live = top is not None and version.id == top.model_id
+    return session.get(ModelVersion, top.model_id) if top else None

@@ -1,0 +1,71 @@
+"""What a collector says about a visit, and what an analyst may correct."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens_api.services.schema import Input, Latitude, Longitude, Moment, Name, RowId, Text
+
+Observation = Literal["scum", "foam", "smell", "dead_fish"]
+
+
+def known_parameter(id: str) -> str:
+    if id not in PARAMETERS:
+        raise ValueError("not a parameter id; GET /api/v1/catalogue lists them")
+    return id
+
+
+def _possible(readings: dict[str, float]) -> dict[str, float]:
+    for id, value in readings.items():
+        parameter = PARAMETERS[id]
+        if not parameter.minimum <= value <= parameter.maximum:
+            span = f"{parameter.minimum:g} to {parameter.maximum:g} {parameter.unit}"
+            raise ValueError(f"{id} of {value:g} is outside what is possible, {span}")
+    return readings
+
+
+ParameterId = Annotated[str, AfterValidator(known_parameter)]
+Readings = Annotated[dict[ParameterId, float], AfterValidator(_possible)]
+
+
+class Positioned(Input):
+    latitude: Latitude | None = None
+    longitude: Longitude | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if (self.latitude is None) != (self.longitude is None):
+            raise ValueError("give both latitude and longitude, or neither")
+        return self
+
+
+class BasicNotes(Positioned):
+    """The notes that fit in a form."""
+
+    accuracy_m: Annotated[float, Field(ge=0, le=1e8)] | None = None
+    position_source: Literal["given", "gnss", "pin"] = Field(
+        "given", description="`gnss` for a fresh fix, `pin` for a point chosen on a map."
+    )
+    fix_age_s: Annotated[float, Field(ge=0)] | None = None
+    taken_at: Moment | None = Field(None, description="A bare time takes the project's zone.")
+    site: Name | None = None
+    bottle: Name | None = Field(None, description="The lab's own label, or one of our codes.")
+    device: Name | None = Field(None, description="The phone's model, if the photos do not say.")
+    bottom_visible: bool = False
+    observations: Annotated[list[Observation], Field(max_length=4)] = Field([])
+    notes: Text = ""
+
+
+class Notes(BasicNotes):
+    readings: Readings = Field({}, description="Meter and Secchi readings, in the usual units.")
+
+
+class Correction(Positioned):
+    """Only the keys that are given change."""
+
+    site_id: RowId | None = None
+    taken_at: Moment | None = None
+    bottle: Name | None = None
+    bottom_visible: bool = False
+    readings: Readings = Field({})

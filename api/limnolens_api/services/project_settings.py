@@ -1,0 +1,65 @@
+"""What an admin can set for a project."""
+
+from functools import cache
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, Field, field_validator
+
+from limnolens.chemistry.standards import Limit, Standard, load_standard, standard_names
+from limnolens.protocol import Protocol
+from limnolens_api.services.schema import Input, Name, Text
+
+_time_zones = cache(available_timezones)
+built_in_standard = cache(load_standard)
+
+
+def _known_zone(name: str) -> str:
+    if name not in _time_zones():
+        raise ValueError("not a time zone; give an IANA name such as Asia/Colombo")
+    return name
+
+
+def _known_standard(name: str) -> str:
+    # Never a path: `load_standard` would open it.
+    if name not in standard_names():
+        raise ValueError(f"not a standard; choose one of {', '.join(standard_names())}")
+    return name
+
+
+class ProjectSettings(Input):
+    name: Name
+    description: Text = ""
+    time_zone: Annotated[str, AfterValidator(_known_zone)] = Field(
+        "UTC", description="Gives a zone to bare times, and a date to each sample."
+    )
+    standard: Annotated[str, AfterValidator(_known_standard)] | None = None
+    limits: dict[str, Limit] = Field(
+        {}, description="The project's own targets, by parameter id. They outrank the standard's."
+    )
+    protocol: Protocol = Field(default_factory=Protocol)
+    site_radius_m: float = Field(50, gt=0, le=10_000)
+    published: bool = False
+    basemap_url: Annotated[Text, Field(pattern=r"^https?://[^\x00-\x20]+$")] | None = Field(
+        None, description="A tile address with {z}, {x} and {y}. Maps work without one."
+    )
+    basemap_attribution: Text = ""
+
+    @field_validator("limits", mode="before")
+    @classmethod
+    def _in_usual_units(cls, limits: Any) -> Any:
+        return dict(Standard(name="own", limits=limits).limits)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def standard_in_force(self) -> Standard | None:
+        base = built_in_standard(self.standard) if self.standard else None
+        if not self.limits:
+            return base
+        if base is None:
+            return Standard(name="own", title="The project's own targets", limits=self.limits)
+        title = f"{base.title}, with the project's own targets"
+        return Standard(name="own", title=title, limits={**base.limits, **self.limits})

@@ -1,0 +1,99 @@
+"""Projects: one water body each, with its settings."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+from sqlalchemy import select
+
+from limnolens.chemistry.standards import Limit
+from limnolens_api.errors import ConflictError
+from limnolens_api.runtime import Runtime
+from limnolens_api.services import jobs
+from limnolens_api.services.caller import Caller, Role
+from limnolens_api.services.project_settings import ProjectSettings
+from limnolens_api.services.schema import Name, View
+from limnolens_api.store.tables import Member, Project
+
+Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
+
+
+class NewProject(ProjectSettings):
+    slug: Slug
+
+
+class ProjectView(NewProject):
+    limits_in_force: dict[str, Limit] = Field(description="The standard's, then the project's own.")
+    created_at: datetime
+
+
+class Me(View):
+    id: int
+    name: str
+    role: Role
+    server_admin: bool
+    projects: list[ProjectView]
+
+
+class ProjectChange(ProjectSettings):
+    """Only the settings that are given change. Each is replaced whole."""
+
+    name: Name = ""
+
+
+def create_project(runtime: Runtime, member: Member, new: NewProject) -> ProjectView:
+    with runtime.database.writing() as session:
+        if session.scalar(select(Project.id).where(Project.slug == new.slug)):
+            raise ConflictError(f"there is a project {new.slug!r} already; choose another slug")
+        project = Project(slug=new.slug, settings=new.model_dump(mode="json", exclude={"slug"}))
+        session.add(project)
+        session.flush()
+        Caller(runtime, project, member).record(session, "project.create", new.slug)
+    return project_view(project)
+
+
+def list_projects(runtime: Runtime, member: Member) -> list[ProjectView]:
+    query = select(Project).order_by(Project.slug)
+    if member.project_id is not None:
+        query = query.where(Project.id == member.project_id)
+    with runtime.database.reading() as session:
+        return [project_view(project) for project in session.scalars(query)]
+
+
+def describe_me(runtime: Runtime, member: Member) -> Me:
+    return Me.model_validate(
+        {
+            "id": member.id,
+            "name": member.name,
+            "role": member.role,
+            "server_admin": member.project_id is None,
+            "projects": list_projects(runtime, member),
+        }
+    )
+
+
+def change_project(caller: Caller, change: ProjectChange) -> ProjectView:
+    """Stored samples follow the new settings, by a job."""
+    with caller.writing() as session:
+        project = session.get_one(Project, caller.project.id)
+        before = ProjectSettings.model_validate(project.settings).model_dump(mode="json")
+        after = before | change.model_dump(mode="json", include=change.model_fields_set)
+        changed = {name: value for name, value in after.items() if value != before[name]}
+        project.settings = after
+        if changed:
+            caller.record(session, "project.change", project.slug, **changed)
+        if changed.keys() & {"standard", "limits", "time_zone", "protocol"}:
+            options = {"photos": "protocol" in changed, "keep_models": True}
+            jobs.add_job(session, caller, "reprocess", options)
+    return project_view(project)
+
+
+def project_view(project: Project) -> ProjectView:
+    settings = ProjectSettings.model_validate(project.settings)
+    standard = settings.standard_in_force
+    return ProjectView(
+        **dict(settings),
+        slug=project.slug,
+        limits_in_force=dict(standard.limits) if standard else {},
+        created_at=project.created_at,
+    )

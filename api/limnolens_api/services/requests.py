@@ -1,0 +1,61 @@
+"""What can be asked of each kind of job."""
+
+from datetime import timedelta
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from limnolens.mapping.options import MethodName
+from limnolens_api.services.listing import Period
+from limnolens_api.services.notes import ParameterId
+from limnolens_api.services.schema import Day, Input, Name, RowId
+
+
+def _known_study(name: str) -> str:
+    from limnolens.studies.registry import study_names
+
+    if name not in study_names():
+        raise ValueError(f"not a study; choose one of {', '.join(study_names())}")
+    return name
+
+
+class TrainRequest(Period):
+    study: Annotated[str, AfterValidator(_known_study)] = "colour-forest"
+    targets: list[Name] = Field([], description="By default, the study chooses.")
+    features: list[Name] = Field([])
+    limit: float | None = None
+    seed: int = Field(0, ge=0, le=2**31 - 1)
+    promote: bool = Field(False, description="Make it live at once, if any target is usable.")
+
+
+class ConfirmRequest(Period):
+    model_id: RowId
+
+
+class MapRequest(Period):
+    """Without dates, it maps the latest survey."""
+
+    parameter: ParameterId
+    method: MethodName = "auto"
+    index: Name | None = None
+    estimates: bool = Field(True, description="Use photo estimates where nothing was measured.")
+    public: bool = Field(False, description="Use approved samples only, and show it publicly.")
+
+
+class ReprocessRequest(Period):
+    photos: bool = Field(False, description="Also examine the original photos again.")
+    keep_models: bool = Field(False, description="Keep each sample's models instead of the live.")
+
+
+class ReportRequest(Input):
+    """The season. It is compared with the same dates a year before."""
+
+    date_from: Day
+    date_to: Day
+    title: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_season(self) -> Self:
+        if not timedelta() <= self.date_to - self.date_from <= timedelta(days=365):
+            raise ValueError("a season ends after it starts, and lasts at most a year")
+        return self

@@ -1,0 +1,142 @@
+"""Opening, reading, correcting, reviewing and deleting samples."""
+
+from typing import Self
+from uuid import UUID
+
+from pydantic import model_validator
+from sqlalchemy import select
+from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm.interfaces import ORMOption
+
+from limnolens_api.errors import ConflictError, MissingError
+from limnolens_api.services import jobs, placing
+from limnolens_api.services.caller import Caller, InProject
+from limnolens_api.services.loaded_models import live_models
+from limnolens_api.services.maps import withdraw_maps
+from limnolens_api.services.notes import Correction, Notes
+from limnolens_api.services.sample_views import Review, SampleView, sample_view
+from limnolens_api.services.schema import Input, Text
+from limnolens_api.services.scoring import refresh
+from limnolens_api.store.folders import release
+from limnolens_api.store.tables import Member, Photo, Sample, Site, now
+
+
+class Verdict(Input):
+    review: Review
+    reason: Text = ""
+
+    @model_validator(mode="after")
+    def _rejection_says_why(self) -> Self:
+        if self.review == "rejected" and not self.reason.strip():
+            raise ValueError("give a reason for rejecting the sample; its collector will see it")
+        return self
+
+
+def with_examinations() -> ORMOption:
+    return selectinload(Sample.photos).undefer(Photo.examination)
+
+
+def look_up(session: Session, place: InProject, uuid: UUID) -> Sample | None:
+    same = Sample.project_id == place.project.id, Sample.uuid == str(uuid)
+    return session.scalar(select(Sample).where(*same).options(with_examinations()))
+
+
+def find_sample(session: Session, caller: Caller, uuid: UUID) -> Sample:
+    """Collectors find only their own."""
+    sample = look_up(session, caller, uuid)
+    if sample is None or not (caller.is_staff or sample.member_id == caller.member.id):
+        raise MissingError(f"there is no sample {uuid}; open it with PUT first")
+    return sample
+
+
+def find_or_start(session: Session, caller: Caller, uuid: UUID) -> tuple[Sample, bool]:
+    """The sample, and whether it is new. A new one is stored by `refresh`."""
+    sample = look_up(session, caller, uuid)
+    if sample is None:
+        return _blank(caller, uuid), True
+    if not (caller.is_staff or sample.member_id == caller.member.id):
+        raise ConflictError("another collector has sent this sample already")
+    return sample, False
+
+
+def put_sample(caller: Caller, uuid: UUID, notes: Notes) -> tuple[SampleView, bool]:
+    """Safe to repeat. Returns the sample, and whether it is new."""
+    models, submitted = live_models(caller), notes.model_dump(mode="json", exclude_defaults=True)
+    with caller.writing() as session:
+        sample, is_new = find_or_start(session, caller, uuid)
+        if is_new or submitted != sample.submitted:
+            sample.submitted = submitted
+            reopen(session, sample)
+            refresh(session, caller, sample, models)
+            caller.record(session, "sample.open" if is_new else "sample.change", uuid)
+        return sample_view(sample), is_new
+
+
+def get_sample(caller: Caller, uuid: UUID) -> SampleView:
+    with caller.reading() as session:
+        return sample_view(find_sample(session, caller, uuid))
+
+
+def correct_sample(caller: Caller, uuid: UUID, correction: Correction) -> SampleView:
+    changes = correction.model_dump(mode="json", exclude_unset=True)
+    if changes.keys() & {"latitude", "longitude"}:
+        changes |= correction.model_dump(include={"latitude", "longitude"})
+        changes |= {"position_source": "pin", "accuracy_m": None, "fix_age_s": None}
+    with caller.writing() as session:
+        sample = find_sample(session, caller, uuid)
+        if correction.site_id:
+            caller.find(session, Site, correction.site_id)
+        withdraw_maps(session, sample)
+        sample.corrections = sample.corrections | changes
+        refresh(session, caller, sample)
+        caller.record(session, "sample.correct", uuid, **changes)
+        return sample_view(sample)
+
+
+def review_sample(caller: Caller, uuid: UUID, verdict: Verdict) -> SampleView:
+    with caller.writing() as session:
+        sample = find_sample(session, caller, uuid)
+        if verdict.review != "approved":
+            withdraw_maps(session, sample)
+        if "rejected" in (sample.review, verdict.review):
+            jobs.rematch_lab(session, caller)
+        sample.review, sample.review_reason = verdict.review, verdict.reason.strip() or None
+        sample.reviewer, sample.reviewed_at = session.get_one(Member, caller.member.id), now()
+        caller.record(session, "sample.review", uuid, **verdict.model_dump())
+        return sample_view(sample)
+
+
+def delete_sample(caller: Caller, uuid: UUID) -> None:
+    with caller.writing() as session:
+        remove(session, caller, find_sample(session, caller, uuid))
+        caller.record(session, "sample.delete", uuid)
+    caller.sweep()
+
+
+def remove(session: Session, caller: Caller, sample: Sample) -> None:
+    """Its files go at the next sweep."""
+    site = sample.site
+    withdraw_maps(session, sample)
+    release(session, [photo.folder for photo in sample.photos])
+    session.delete(sample)
+    placing.drop_if_abandoned(session, site)
+    jobs.rematch_lab(session, caller)
+
+
+def reopen(session: Session, sample: Sample) -> None:
+    """What was approved has changed, so it leaves the public pages until it is approved again."""
+    if sample.review == "approved":
+        withdraw_maps(session, sample)
+        sample.review, sample.reviewer, sample.reviewed_at = "pending", None, None
+
+
+def _blank(caller: Caller, uuid: UUID) -> Sample:
+    return Sample(
+        project_id=caller.project.id,
+        uuid=str(uuid),
+        member_id=caller.member.id,
+        submitted={},
+        corrections={},
+        review="pending",
+        created_at=now(),
+    )

@@ -1,0 +1,70 @@
+"""What the services' inputs and outputs share."""
+
+import re
+import unicodedata
+from datetime import date, datetime
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+Item = TypeVar("Item")
+
+YEARS = range(1900, 2200)
+
+
+def _plausible(moment: date) -> date:
+    if moment.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return moment
+
+
+# PostgreSQL cannot store NUL, and spreadsheets refuse the other control characters.
+Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=120, pattern=r"^[^\x00-\x1f]*$"
+    ),
+]
+Text = Annotated[
+    str, StringConstraints(max_length=4000, pattern=r"^[^\x00-\x08\x0b\x0c\x0e-\x1f]*$")
+]
+RowId = Annotated[int, Field(ge=1, le=2**31 - 1)]
+PageSize = Annotated[int, Field(ge=1, le=500)]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=180)]
+Day = Annotated[date, AfterValidator(_plausible)]
+Moment = Annotated[datetime, AfterValidator(_plausible)]
+
+
+class Input(BaseModel):
+    """A misspelt key is refused, since ignoring it would lose what it held."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class View(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None = Field(description="Pass as `after` for the next page; null on the last.")
+
+
+def name_key(name: str) -> str:
+    """Site names match whatever their letter case, spacing and leading zeros.
+
+    >>> name_key("S-01") == name_key("s 1"), name_key("1-11") == name_key("11-1")
+    (True, False)
+    """
+    runs = re.findall(r"[0-9]+|[^0-9]+", unicodedata.normalize("NFKC", name).casefold())
+    parts = (
+        run.lstrip("0") or "0" if run.isdecimal() else re.sub(r"[\s_-]", "", run) for run in runs
+    )
+    return " ".join(filter(None, parts)) or name
+
+
+def file_name(sent: str | None) -> str:
+    """The last part of a client's file name, fit to store and show."""
+    printable = "".join(filter(str.isprintable, sent or ""))
+    return printable.replace("\\", "/").rpartition("/")[2][-200:] or "upload"

@@ -1,0 +1,157 @@
+"""Works out everything about a sample that follows from its notes, photos and lab values."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import Session
+
+from limnolens.analysis import conclude
+from limnolens.chemistry.standards import Standard
+from limnolens.examination import Examination
+from limnolens.imaging.screening import Problem
+from limnolens.inference.estimates import Estimate, measured_estimate
+from limnolens.inference.model import Model
+from limnolens.protocol import FieldNotes
+from limnolens.results import SampleResult
+from limnolens_api.services import jobs, placing
+from limnolens_api.services.bottles import bottle_key
+from limnolens_api.services.caller import Caller, InProject
+from limnolens_api.services.flags import find_flags
+from limnolens_api.services.geodesy import point
+from limnolens_api.services.loaded_models import Models, models_with_ids
+from limnolens_api.services.notes import Notes
+from limnolens_api.services.sample_views import best_values, notes_of, values_of
+from limnolens_api.services.schema import YEARS
+from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
+
+_GRAVEST_FIRST = ("exceeds", "uncertain", "complies", "no-limit", "unreliable")
+_IN_SUMMARY = {"calibration", "colour", "estimates", "photos_accepted", "photos_needed"}
+_AVOID_CONTACT = Problem(
+    code="avoid-contact",
+    message="Scum, foam, a smell or dead fish can mean a toxic bloom or a spill, whatever the "
+    "photos show. Keep people and animals out of the water. This sample is flagged to the project.",
+)
+
+
+def refresh(session: Session, caller: Caller, sample: Sample, models: Models | None = None) -> None:
+    """Call after any change to a sample. Without `models`, it keeps those that scored it."""
+    models = models_with_ids(caller, sample.model_ids) if models is None else models
+    notes, old_site, old_link = notes_of(sample), sample.site, _lab_link(sample)
+    with session.no_autoflush:
+        result = analyse_sample(caller, sample, list(models.values()))
+    _set_time(sample, notes, result, caller.settings.zone)
+    _set_place(session, caller, sample, notes, result)
+    sample.bottle, sample.bottle_key = notes.bottle, notes.bottle and bottle_key(notes.bottle)
+    sample.device = next((each.device for each in result.photos if each.device), notes.device)
+    if _lab_link(sample) != old_link:
+        _relink_lab(session, caller, sample)
+    _set_result(
+        sample,
+        notes,
+        result,
+        _measurements(session, sample, notes, caller.settings.standard_in_force),
+    )
+    sample.model_ids = list(models)
+    sample.flags = find_flags(session, sample, notes, caller.settings.site_radius_m)
+    session.add(sample)
+    placing.drop_if_abandoned(session, old_site)
+
+
+def analyse_sample(place: InProject, sample: Sample, models: Sequence[Model]) -> SampleResult:
+    notes, settings = notes_of(sample), place.settings
+    latitude, longitude = point(notes.latitude, notes.longitude) or (None, None)
+    field = FieldNotes(
+        latitude=latitude,
+        longitude=longitude,
+        accuracy_m=None if latitude is None else notes.accuracy_m,
+        taken_at=notes.taken_at and _local(notes.taken_at, settings.zone),
+        bottom_visible=notes.bottom_visible,
+    )
+    examinations = [Examination.model_validate(photo.examination) for photo in sample.photos]
+    return conclude(examinations, settings.protocol, models, settings.standard_in_force, field)
+
+
+def _local(moment: datetime, zone: ZoneInfo) -> datetime:
+    """A time with an offset of its own keeps it. Browsers send UTC wherever they are."""
+    if moment.tzinfo is None:
+        return moment.replace(tzinfo=zone)
+    return moment if moment.utcoffset() else moment.astimezone(zone)
+
+
+def _set_time(sample: Sample, notes: Notes, result: SampleResult, zone: ZoneInfo) -> None:
+    known = result.taken_at if result.taken_at and result.taken_at.year in YEARS else None
+    local = _local(notes.taken_at or known or sample.created_at, zone)
+    sample.time_source = "given" if notes.taken_at else "exif" if known else "received"
+    sample.taken_at, sample.day = local, local.date()
+    sample.utc_offset_min = (local.utcoffset() or timedelta()) // timedelta(minutes=1)
+
+
+def _set_place(
+    session: Session, caller: Caller, sample: Sample, notes: Notes, result: SampleResult
+) -> None:
+    here = point(result.latitude, result.longitude)
+    before = None if sample.position_source == "site" else point(sample.latitude, sample.longitude)
+    if pinned := sample.corrections.get("site_id"):
+        sample.site = session.get_one(Site, pinned)
+    elif notes.site or sample.site is None or here != before:
+        sample.site = placing.choose_site(session, caller, notes.site, here)
+    at_site = sample.site and point(sample.site.latitude, sample.site.longitude)
+    sample.latitude, sample.longitude = here or at_site or (None, None)
+    sample.accuracy_m = result.accuracy_m if here else None
+    sources = {"given": notes.position_source, "exif": "exif", None: "site" if at_site else None}
+    sample.position_source = sources[result.position_source]
+
+
+def _lab_link(sample: Sample) -> tuple[object, ...]:
+    return sample.bottle_key, sample.site, sample.day, sample.time_source
+
+
+def _relink_lab(session: Session, caller: Caller, sample: Sample) -> None:
+    """Values joined by the old bottle, site or date go at once; a job looks for the right ones."""
+    stale = session.scalars(
+        delete(LabValue).where(LabValue.sample_id == (sample.id or 0)).returning(LabValue.id)
+    ).all()
+    ours = exists().where(LabResult.project_id == sample.project_id)
+    waiting = ours.where(LabResult.day == sample.day) | ours.where(LabResult.day.is_(None))
+    waiting |= ours.where(LabResult.bottle_key == (sample.bottle_key or ""))
+    if stale or session.scalar(select(waiting)):
+        jobs.add_job(session, caller, "match", {})
+
+
+def _measurements(
+    session: Session, sample: Sample, notes: Notes, standard: Standard | None
+) -> list[Estimate]:
+    query = select(LabValue).where(LabValue.sample_id == (sample.id or 0))
+    lab = [
+        lab_estimate(one, standard) for one in session.scalars(query.order_by(LabValue.parameter))
+    ]
+    return lab + [
+        measured_estimate(id, value, standard, source="meter")
+        for id, value in notes.readings.items()
+    ]
+
+
+def lab_estimate(value: LabValue, standard: Standard | None) -> Estimate:
+    if value.value is None:
+        # Not detected, and the limit of detection could be anything.
+        unknown = measured_estimate(value.parameter, math.inf, standard, "<")
+        return unknown.model_copy(update={"value": None, "high": None, "note": "Not detected."})
+    return measured_estimate(value.parameter, value.value, standard, value.qualifier)
+
+
+def _set_result(
+    sample: Sample, notes: Notes, result: SampleResult, measurements: list[Estimate]
+) -> None:
+    if notes.observations:
+        result.advice.insert(0, _AVOID_CONTACT)
+    sample.summary = result.model_dump(mode="json", include=_IN_SUMMARY) | {
+        "measurements": [each.model_dump(mode="json") for each in measurements],
+        "cover": next((photo.sha256 for photo in result.photos if photo.accepted), None),
+    }
+    sample.detail = result.model_dump(mode="json", exclude=_IN_SUMMARY)
+    sample.status, sample.flagged = result.status, bool(notes.observations)
+    decisions = {value["decision"] for value in best_values(values_of(sample))}
+    sample.decision = next((each for each in _GRAVEST_FIRST if each in decisions), None)

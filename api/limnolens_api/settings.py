@@ -1,0 +1,48 @@
+"""The server's settings, from LIMNOLENS_* variables. None is needed on one machine."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import (
+    Field,
+    HttpUrl,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from limnolens.errors import InputError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LIMNOLENS_", env_ignore_empty=True, frozen=True)
+
+    #: Not LIMNOLENS_DATA, which names the public data sets of the tests and benchmarks.
+    data_dir: Path = Path("limnolens-data")
+    database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False)
+    storage_url: str | None = Field(None, pattern=r"^s3://.+")
+    queue_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
+    admin_token: SecretStr | None = None
+    #: The address that users type, for join links. Default: the one each request was sent to.
+    public_url: HttpUrl | None = None
+    image_processes: PositiveInt = min(os.cpu_count() or 1, 8)
+    image_memory_mb: PositiveInt = 1500
+    #: For each collector, on each server. Staff, who upload whole folders, get ten times as many.
+    uploads_per_minute: PositiveInt = 120
+    #: Uploads stop here, so that the database always has room to work.
+    reserve_mb: NonNegativeInt = 200
+    #: A running job that has been silent this long has lost its worker.
+    job_stale_s: PositiveFloat = 30
+
+
+def load_settings(data_dir: Path | None = None) -> Settings:
+    given: dict[str, Any] = {"data_dir": data_dir} if data_dir else {}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"LIMNOLENS_{str(first['loc'][0]).upper()}: {first['msg']}") from None

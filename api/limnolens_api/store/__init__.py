@@ -1,0 +1,1 @@
+"""What the server keeps: rows in SQLite or PostgreSQL, files on disk or in S3."""

@@ -1,0 +1,113 @@
+"""A backup is one zip file: the tables as a SQLite database, and every file that they name.
+
+It is the same from either kind of store, so it also moves a server from one to the other.
+"""
+
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from sqlalchemy import Connection, func, insert, select, union_all
+
+from limnolens.errors import InputError
+from limnolens.progress import Progress, silent
+from limnolens_api.errors import ConflictError
+from limnolens_api.store.database import Database
+from limnolens_api.store.files import ORIGINAL, Files
+from limnolens_api.store.tables import Base, Job, LabFile, Member, ModelVersion, Photo, Project
+
+_TABLES, _FILES = "limnolens.sqlite", "files/"
+_ATTEMPTS = 3
+
+
+def back_up(database: Database, files: Files, out: Path, progress: Progress = silent) -> int:
+    """Returns the number of files saved. `out` appears only when it is whole."""
+    if out.exists():
+        raise InputError(f"{out} exists already; a backup never replaces a file")
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".backup-") as scratch:
+        for attempt in range(1, _ATTEMPTS + 1):
+            archive = Path(scratch, f"{attempt}.zip")
+            try:
+                count = _write(database, files, archive, progress)
+                break
+            except FileNotFoundError as error:
+                # Erased after the snapshot was taken; the next snapshot will not name it.
+                if attempt == _ATTEMPTS:
+                    raise InputError(f"a stored file is missing: {error}") from error
+        archive.chmod(0o600)
+        archive.replace(out)
+    return count
+
+
+def restore(database: Database, files: Files, archive: Path, progress: Progress = silent) -> int:
+    """Fills an empty server. Rows go in last, at once, so a failed restore can be run again."""
+    with database.reading() as session:
+        _require_empty(session.connection())
+    try:
+        with zipfile.ZipFile(archive) as source, tempfile.TemporaryDirectory() as scratch:
+            saved = Database(Path(source.extract(_TABLES, scratch)))
+            saved.migrate()
+            count = _restore_files(source, files, Path(scratch, "file"), progress)
+            with saved.snapshot() as rows, database.writing() as session:
+                _require_empty(session.connection())
+                _copy_tables(rows, session.connection())
+                _continue_ids(session.connection())
+            saved.engine.dispose()
+    except (zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"{archive} is damaged or is not a Limnolens backup") from error
+    return count
+
+
+def _write(database: Database, files: Files, archive: Path, progress: Progress) -> int:
+    tables = archive.with_suffix(".sqlite")
+    copy = Database(tables)
+    copy.migrate()
+    with database.snapshot() as rows, copy.writing() as session:
+        _copy_tables(rows, session.connection())
+        keys = _keys(session.connection(), files)
+    copy.engine.dispose()
+    with zipfile.ZipFile(archive, "w") as target:
+        target.write(tables, _TABLES, zipfile.ZIP_DEFLATED)
+        for done, key in enumerate(keys):
+            progress(done / len(keys), "Copying files")
+            with target.open(_FILES + key, "w", force_zip64=True) as file:
+                file.writelines(files.stream(key))
+    return len(keys)
+
+
+def _keys(rows: Connection, files: Files) -> list[str]:
+    uploads = rows.scalars(union_all(select(Photo.folder), select(LabFile.folder)))
+    keys = [f"{folder}/{ORIGINAL}" for folder in uploads]
+    made = union_all(select(ModelVersion.folder), select(Job.folder).where(Job.folder.is_not(None)))
+    return keys + [f"{one}/{name}" for one in rows.scalars(made) for name in files.names(one)]
+
+
+def _restore_files(source: zipfile.ZipFile, files: Files, scratch: Path, progress: Progress) -> int:
+    names = [name for name in source.namelist() if name.startswith(_FILES)]
+    for done, name in enumerate(names):
+        progress(done / len(names), "Copying files")
+        with source.open(name) as packed, scratch.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+        files.put(name.removeprefix(_FILES), scratch)
+    return len(names)
+
+
+def _copy_tables(source: Connection, target: Connection) -> None:
+    for table in Base.metadata.sorted_tables:
+        rows = source.execute(select(table).execution_options(yield_per=500))
+        for batch in rows.mappings().partitions():
+            target.execute(insert(table), [dict(row) for row in batch])
+
+
+def _continue_ids(target: Connection) -> None:
+    if target.dialect.name == "postgresql":
+        for table in Base.metadata.sorted_tables:
+            if "id" in table.c:
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                target.execute(select(func.setval(sequence, func.max(table.c.id))))
+
+
+def _require_empty(target: Connection) -> None:
+    if target.scalar(select(Project.id)) or target.scalar(select(Member.id)):
+        raise ConflictError("this server already holds data; restore into a new folder or database")

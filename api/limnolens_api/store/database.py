@@ -1,0 +1,106 @@
+"""Connections, transactions and migrations, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from limnolens.errors import InputError
+from limnolens_api.errors import StorageFullError, UnavailableError
+
+_WHOLE_SERVER = 0
+_WAIT_FOR_LOCK_S = 60
+_POSTGRES_DISK_FULL = "53100"
+
+
+class Database:
+    def __init__(self, location: Path | str) -> None:
+        """`location` is a SQLite file or a PostgreSQL URL."""
+        self._is_sqlite = isinstance(location, Path)
+        self.engine = _sqlite(location) if isinstance(location, Path) else _postgres(location)
+        event.listen(self.engine, "handle_error", _explain)
+
+    def reading(self) -> Session:
+        return Session(self.engine)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """One unchanging view of every table, which does not hold up writers."""
+        with self.engine.connect() as connection:
+            if not self._is_sqlite:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self, project_id: int = _WHOLE_SERVER) -> Iterator[Session]:
+        """A transaction that has the project to itself, across all servers and workers.
+
+        So a check followed by an insert is safe. Do slow work before entering.
+        """
+        engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        with Session(engine, expire_on_commit=False) as session, session.begin():
+            if not self._is_sqlite:
+                session.execute(select(func.pg_advisory_xact_lock(project_id)))
+            yield session
+
+    def migrate(self) -> None:
+        from alembic import command, config, util
+
+        alembic = config.Config()
+        alembic.set_main_option("script_location", "limnolens_api.store:migrations")
+        with self.writing() as session:
+            alembic.attributes["connection"] = session.connection()
+            try:
+                command.upgrade(alembic, "head")
+            except util.CommandError as error:
+                raise InputError(f"the database is from a newer Limnolens ({error})") from error
+
+
+def _sqlite(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": _WAIT_FOR_LOCK_S, "isolation_level": None},
+        pool_size=10,
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, record: Any) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
+
+    return engine
+
+
+def _postgres(url: str) -> Engine:
+    try:
+        return create_engine(
+            make_url(url).set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 10},
+            pool_pre_ping=True,
+            max_overflow=20,
+            hide_parameters=True,
+        )
+    except ImportError as error:
+        raise InputError("PostgreSQL needs `pip install limnolens[cluster]`") from error
+
+
+def _explain(context: ExceptionContext) -> Exception | None:
+    error = context.original_exception
+    if context.is_pre_ping or not isinstance(context.sqlalchemy_exception, OperationalError):
+        return None
+    sqlite_is_full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    if sqlite_is_full or getattr(error, "sqlstate", None) == _POSTGRES_DISK_FULL:
+        return StorageFullError()
+    return UnavailableError(f"the database is not available: {str(error).splitlines()[0]}")

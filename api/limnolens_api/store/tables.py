@@ -1,0 +1,345 @@
+"""The schema. Every change here needs a migration; a test compares the two."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    MetaData,
+    TypeDecorator,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+Json = dict[str, Any]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Utc(TypeDecorator[datetime]):
+    """An aware time, stored as bare UTC because SQLite has no zones."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    # SQLite can alter only constraints that have names.
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        datetime: Utc,
+        float: Double,
+        Json: JSON,
+        list[str]: JSON,
+        list[int]: JSON,
+    }
+
+
+Id = Annotated[int, mapped_column(primary_key=True)]
+ProjectId = Annotated[int, mapped_column(ForeignKey("projects.id"))]
+MemberId = Annotated[int, mapped_column(ForeignKey("members.id"))]
+Created = Annotated[datetime, mapped_column(default=now)]
+
+# Otherwise SQLite gives a deleted row's id to the next, and the history names the wrong row.
+_IDS_NEVER_RETURN = {"sqlite_autoincrement": True}
+
+
+class Project(Base):
+    __tablename__ = "projects"
+
+    id: Mapped[Id]
+    slug: Mapped[str] = mapped_column(unique=True)
+    settings: Mapped[Json]
+    shoreline: Mapped[Json | None] = mapped_column(deferred=True)
+    inlets: Mapped[Json | None] = mapped_column(deferred=True)
+    created_at: Mapped[Created]
+
+
+class Member(Base):
+    """The holder of one token. The server's own admin has no project."""
+
+    __tablename__ = "members"
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId | None] = mapped_column(index=True)
+    name: Mapped[str]
+    role: Mapped[str]
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    join_link_id: Mapped[int | None] = mapped_column(ForeignKey("join_links.id"))
+    created_at: Mapped[Created]
+    revoked_at: Mapped[datetime | None]
+
+
+class JoinLink(Base):
+    __tablename__ = "join_links"
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    name: Mapped[str]
+    code_hash: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[Created]
+    revoked_at: Mapped[datetime | None]
+
+
+class Site(Base):
+    __tablename__ = "sites"
+    __table_args__ = (Index(None, "project_id", "latitude"), _IDS_NEVER_RETURN)
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    name: Mapped[str]
+    latitude: Mapped[float | None]
+    longitude: Mapped[float | None]
+    surveyed: Mapped[bool] = mapped_column(default=False)
+    #: Started by a sample and not edited since, so it goes when its last sample does.
+    automatic: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[Created]
+
+
+class SiteName(Base):
+    """Every name a site has had, since lab files and offline phones still use the old ones."""
+
+    __tablename__ = "site_names"
+
+    project_id: Mapped[ProjectId] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    site_id: Mapped[int] = mapped_column(ForeignKey("sites.id", ondelete="CASCADE"), index=True)
+
+
+class Label(Base):
+    """A bottle code that was handed out, kept so that it is never handed out again."""
+
+    __tablename__ = "labels"
+
+    project_id: Mapped[ProjectId] = mapped_column(primary_key=True)
+    code: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Photo(Base):
+    __tablename__ = "photos"
+    __table_args__ = (UniqueConstraint("sample_id", "role", "sha256"),)
+
+    id: Mapped[Id]
+    sample_id: Mapped[int] = mapped_column(ForeignKey("samples.id"))
+    role: Mapped[str]
+    sha256: Mapped[str] = mapped_column(index=True)
+    file: Mapped[str]
+    folder: Mapped[str]
+    examination: Mapped[Json] = mapped_column(deferred=True)
+    created_at: Mapped[Created]
+
+
+class Sample(Base):
+    """One visit. `submitted` is what the collector sent; most other columns follow from it."""
+
+    __tablename__ = "samples"
+    __table_args__ = (
+        UniqueConstraint("project_id", "uuid"),
+        Index(None, "project_id", "taken_at", "id"),
+        *(
+            Index(None, "project_id", column, "taken_at", "id")
+            for column in ("member_id", "review", "status", "decision", "flagged", "bottle_key")
+        ),
+        Index(None, "site_id", "taken_at", "id"),
+        Index(None, "project_id", "day"),
+        _IDS_NEVER_RETURN,
+    )
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    uuid: Mapped[str]
+    member_id: Mapped[MemberId]
+    submitted: Mapped[Json]
+    #: What an analyst set. It outranks `submitted`, so that a phone's retry cannot undo it.
+    corrections: Mapped[Json]
+    site_id: Mapped[int | None] = mapped_column(ForeignKey("sites.id"))
+    bottle: Mapped[str | None]
+    bottle_key: Mapped[str | None]
+    taken_at: Mapped[datetime]
+    utc_offset_min: Mapped[int]
+    time_source: Mapped[str]
+    #: The local date.
+    day: Mapped[date]
+    latitude: Mapped[float | None]
+    longitude: Mapped[float | None]
+    accuracy_m: Mapped[float | None]
+    position_source: Mapped[str | None]
+    device: Mapped[str | None]
+    #: The result in two parts: what lists and exports show, and the rest.
+    summary: Mapped[Json]
+    detail: Mapped[Json] = mapped_column(deferred=True)
+    model_ids: Mapped[list[int]]
+    status: Mapped[str]
+    decision: Mapped[str | None]
+    flags: Mapped[list[str]]
+    flagged: Mapped[bool]
+    review: Mapped[str]
+    review_reason: Mapped[str | None]
+    reviewer_id: Mapped[MemberId | None]
+    reviewed_at: Mapped[datetime | None]
+    created_at: Mapped[Created]
+
+    site: Mapped[Site | None] = relationship()
+    member: Mapped[Member] = relationship(foreign_keys="Sample.member_id")
+    reviewer: Mapped[Member | None] = relationship(foreign_keys="Sample.reviewer_id")
+    photos: Mapped[list[Photo]] = relationship(order_by=Photo.id, cascade="all, delete-orphan")
+
+
+class LabFile(Base):
+    __tablename__ = "lab_files"
+    __table_args__ = (Index(None, "project_id", "sha256"), _IDS_NEVER_RETURN)
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    member_id: Mapped[MemberId]
+    job_id: Mapped[int] = mapped_column(ForeignKey("jobs.id"))
+    file: Mapped[str]
+    sha256: Mapped[str]
+    folder: Mapped[str]
+    mapping: Mapped[Json | None]
+    #: Rows arrive in batches, and count only once this is set.
+    imported_at: Mapped[datetime | None]
+    created_at: Mapped[Created]
+
+
+class LabResult(Base):
+    """A row as the lab gave it. Of rows with one `key`, only those of the newest file count."""
+
+    __tablename__ = "lab_results"
+    __table_args__ = (
+        UniqueConstraint("lab_file_id", "number"),
+        Index(None, "project_id", "key", "lab_file_id"),
+        Index(None, "project_id", "day"),
+        Index(None, "project_id", "bottle_key"),
+    )
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    lab_file_id: Mapped[int] = mapped_column(ForeignKey("lab_files.id", ondelete="CASCADE"))
+    number: Mapped[int]
+    key: Mapped[str]
+    day: Mapped[date | None]
+    bottle_key: Mapped[str | None]
+    row: Mapped[Json]
+
+
+class LabValue(Base):
+    """The lab's one value for a parameter on a visit. Rebuilt from the results by matching."""
+
+    __tablename__ = "lab_values"
+    __table_args__ = (Index(None, "project_id", "day"),)
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    #: It has a sample or, where the lab visited a site and no sample was sent, a site.
+    sample_id: Mapped[int | None] = mapped_column(
+        ForeignKey("samples.id", ondelete="CASCADE"), index=True
+    )
+    site_id: Mapped[int | None] = mapped_column(
+        ForeignKey("sites.id", ondelete="CASCADE"), index=True
+    )
+    day: Mapped[date]
+    parameter: Mapped[str]
+    #: None for a non-detect with no limit given.
+    value: Mapped[float | None]
+    qualifier: Mapped[str]
+
+
+class ModelVersion(Base):
+    """A trained model. Its files never change."""
+
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("project_id", "study", "version"),)
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    member_id: Mapped[MemberId]
+    study: Mapped[str]
+    version: Mapped[int]
+    folder: Mapped[str]
+    card: Mapped[Json] = mapped_column(deferred=True)
+    live: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[Created]
+
+    @property
+    def name(self) -> str:
+        return f"{self.study} v{self.version}"
+
+
+class Promotion(Base):
+    """A stack for each study: its top is live, and rolling back pops it."""
+
+    __tablename__ = "promotions"
+
+    id: Mapped[Id]
+    model_id: Mapped[int] = mapped_column(ForeignKey("models.id"))
+
+
+class Job(Base):
+    """The truth about a job. The queue only carries its id, and may lose or repeat it."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "project_id", "kind", "state"), Index(None, "state"))
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    member_id: Mapped[MemberId]
+    kind: Mapped[str]
+    options: Mapped[Json]
+    state: Mapped[str] = mapped_column(default="queued")
+    attempt: Mapped[int] = mapped_column(default=0)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    step: Mapped[str] = mapped_column(default="")
+    error: Mapped[str | None]
+    result: Mapped[Json | None]
+    folder: Mapped[str | None]
+    files: Mapped[list[str]] = mapped_column(default=list)
+    #: True for a map drawn from approved samples alone, for as long as they stay approved.
+    public: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[Created]
+    heartbeat_at: Mapped[Created]
+    finished_at: Mapped[datetime | None]
+
+
+class Change(Base):
+    __tablename__ = "changes"
+    __table_args__ = (Index(None, "project_id", "id"), Index(None, "project_id", "subject"))
+
+    id: Mapped[Id]
+    project_id: Mapped[ProjectId]
+    member_id: Mapped[MemberId]
+    action: Mapped[str]
+    subject: Mapped[str]
+    details: Mapped[Json]
+    at: Mapped[Created]
+
+    member: Mapped[Member] = relationship()
+
+
+class LooseFolder(Base):
+    """Stored files that no row owns: not yet committed, or erased. Only these are ever swept."""
+
+    __tablename__ = "loose_folders"
+
+    folder: Mapped[str] = mapped_column(primary_key=True)
+    remove_after: Mapped[datetime]
