@@ -2,9 +2,9 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 MethodName = Literal[
     "auto", "mean", "idw", "kriging", "log-kriging", "drift-kriging", "rfsi", "rfsi-kriging"
@@ -35,3 +35,11 @@ class MapOptions(BaseModel):
     cell_m: float | None = Field(default=None, gt=0)
     reach_m: float | None = Field(default=None, gt=0)
     bottles: int = Field(default=5, ge=0, le=50)
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.date_from and self.date_to and self.date_from > self.date_to:
+            raise ValueError("the survey's first day is after its last")
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError("the minimum is above the maximum")
+        return self

@@ -18,7 +18,10 @@ class Score(BaseModel):
 
 
 class BasinSummary(BaseModel):
-    """A connected piece of water. Each is mapped from its own sites alone."""
+    """A connected piece of water. Each is mapped from its own sites alone.
+
+    The last of `scores` is that of the method in use.
+    """
 
     sites: int
     method: str
@@ -83,7 +86,7 @@ class MapSummary(BaseModel):
     title: str
     value: str
     unit: str
-    verdict: str
+    verdict: str = ""
     method: str
     limit: Limit | None
     index: str | None
@@ -99,9 +102,9 @@ class MapSummary(BaseModel):
     mapped_area_m2: float
     decision_area_m2: dict[str, float]
     basins: list[BasinSummary]
-    hotspots: list[Hotspot]
+    hotspots: list[Hotspot] = []
     inlets: list[Inlet]
     bottles: list[Bottle]
-    notes: list[str]
+    notes: list[str] = []
     layers: list[Layer] = []
     files: list[str] = []

@@ -19,7 +19,6 @@ from limnolens.progress import Progress, silent
 
 MIN_SITES = 5
 METHOD_TITLES = {
-    "auto": "auto",
     "mean": "the plain mean",
     "idw": "inverse distance weighting",
     "kriging": "ordinary kriging",
@@ -58,6 +57,15 @@ class Surface:
         errors = on_scale(self.methods.sites, self.scale).errors
         return self.methods.idw.spread(errors, places) if errors.any() else np.zeros(len(places))
 
+    def unknown_between(self, places: Places) -> tuple[Floats, float]:
+        """The covariance of the map's errors at these places, and a new bottle's own variance."""
+        kriging = self.methods.kriging(self.scale)
+        model, carried = kriging.covariance, self.carried_sd(places)
+        factor = (self._choice.stretch / Z) ** 2 / on_scale(self.methods.sites, self.scale).variance
+        alike = model.between(places.coordinates, places.coordinates) / model.sill
+        joint = factor * kriging.joint_covariance(places) + np.outer(carried, carried) * alike
+        return joint, factor * model.nugget
+
     @cached_property
     def checked(self) -> Floats:
         """Value, low and high at each held-out site, with the choice made without its fold."""
@@ -74,6 +82,7 @@ class Surface:
     def summary(self) -> BasinSummary:
         values, (predicted, low, high) = self.held.sites.values, self.checked
         columns = dict(zip(self.held.names, self.held.predictions.T, strict=True))
+        columns.pop(self._method, None)
         columns[self._method] = predicted
         count = len(self.methods.sites)
         return BasinSummary(

@@ -1,0 +1,123 @@
+"""`limnolens map`: values at sites in, a map with its uncertainty out."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from limnolens.errors import InputError
+from limnolens_api.cli.console import note, progress_bar
+
+if TYPE_CHECKING:
+    from limnolens.mapping.summary import MapSummary
+
+app = typer.Typer()
+
+_DAY = ["%Y-%m-%d"]
+_FLAGS = {"cell_m": "--cell-size", "reach_m": "--reach", "maximum": "--limit"}
+
+
+@app.command("map")
+def map_command(
+    table: Annotated[Path, typer.Argument(help="Sites with latitude and longitude, or x and y.")],
+    value: Annotated[str, typer.Option(help="The column, or the id of the parameter, to map.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    boundary: Annotated[
+        Path | None, typer.Option(help="The shoreline: GeoJSON, or a table of its points.")
+    ] = None,
+    inlets: Annotated[Path | None, typer.Option(help="Inlets: GeoJSON, or a table.")] = None,
+    crs: Annotated[
+        str | None, typer.Option(help="The EPSG code of x and y, or `local` for plain metres.")
+    ] = None,
+    at: Annotated[
+        Path | None, typer.Option(help="Also predict at these points, into points.csv.")
+    ] = None,
+    estimates: Annotated[
+        str | None, typer.Option(help="A column from `predict`, used where --value is empty.")
+    ] = None,
+    covariate: Annotated[
+        list[str] | None, typer.Option(help="Columns that the value may follow, such as land use.")
+    ] = None,
+    covariate_grid: Annotated[
+        Path | None, typer.Option(help="A table of points that gives the covariates everywhere.")
+    ] = None,
+    first: Annotated[
+        datetime | None, typer.Option("--from", formats=_DAY, help="The survey's first day.")
+    ] = None,
+    last: Annotated[
+        datetime | None, typer.Option("--to", formats=_DAY, help="The survey's last day.")
+    ] = None,
+    standard: Annotated[
+        str | None, typer.Option(help="Take the limit from a name in `standards`, or a file.")
+    ] = None,
+    limit: Annotated[float | None, typer.Option(help="Your own maximum.")] = None,
+    minimum: Annotated[float | None, typer.Option(help="Your own minimum.")] = None,
+    index: Annotated[str | None, typer.Option(help="Add a layer of this quality index.")] = None,
+    method: Annotated[
+        str,
+        typer.Option(
+            help="auto, mean, idw, kriging, log-kriging, drift-kriging, rfsi, rfsi-kriging."
+        ),
+    ] = "auto",
+    cell_size: Annotated[
+        float | None, typer.Option(help="In metres: 10, or coarser for a big water.")
+    ] = None,
+    reach: Annotated[
+        float | None, typer.Option(help="Leave water blank beyond this many metres from a site.")
+    ] = None,
+    bottles: Annotated[int, typer.Option(help="How many places to suggest for sampling.")] = 5,
+    title: Annotated[str | None, typer.Option(help="For the picture and the report.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Map a survey: values, their uncertainty, hotspots, and where to sample next."""
+    from pydantic import ValidationError
+
+    from limnolens.mapping.options import MapOptions
+
+    files = {"boundary": boundary, "inlets": inlets, "at": at, "covariate_grid": covariate_grid}
+    settings = {
+        "value": value,
+        "estimates": estimates,
+        "covariates": dict.fromkeys(
+            n.strip() for each in covariate or [] for n in each.split(",")
+        ).keys(),
+        "date_from": first,
+        "date_to": last,
+        "crs": crs,
+        "standard": standard,
+        "maximum": limit,
+        "minimum": minimum,
+        "index": index,
+        "method": method.lower(),
+        "cell_m": cell_size,
+        "reach_m": reach,
+        "bottles": bottles,
+        "title": title,
+    }
+    try:
+        options = MapOptions.model_validate(files | settings)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flags = [_FLAGS.get(str(field), f"--{field}") for field in problem["loc"]]
+        raise InputError(
+            ": ".join([*flags, problem["msg"].removeprefix("Value error, ")])
+        ) from error
+
+    from limnolens.mapping.survey_map import map_table
+
+    with progress_bar() as progress:
+        summary = map_table(table, out, options, progress)
+    for line in summary.notes:
+        note(line)
+    typer.echo(summary.model_dump_json(indent=2) if as_json else _in_words(summary, out))
+
+
+def _in_words(summary: "MapSummary", out: Path) -> str:
+    lines = [summary.verdict]
+    for basin in summary.basins:
+        lines.append(f"From {basin.sites:,} sites, by {basin.method}.")
+        if basin.scores:
+            scores = ", ".join(f"{each.method} {each.r2:.2f}" for each in basin.scores)
+            lines.append(f"R² at hidden sites ({basin.validation}): {scores}")
+    return "\n".join([*lines, f"Open {out / 'report.html'}"])

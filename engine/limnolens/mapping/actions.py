@@ -1,0 +1,152 @@
+"""Where to act: hotspots, the inlets beside them, and where the next bottles should go."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio.features import shapes
+from scipy import ndimage
+from shapely.geometry import shape
+
+from limnolens.arrays import Floats, Integers, Mask
+from limnolens.chemistry.standards import Limit
+from limnolens.inference.decisions import bounds
+from limnolens.mapping.lake import DECISIONS
+from limnolens.mapping.projection import Projection
+from limnolens.mapping.rasters import Rasters
+from limnolens.mapping.shapes import Inlets
+from limnolens.mapping.summary import Bottle, Hotspot, Inlet
+from limnolens.mapping.surfaces import Surface
+from limnolens.mapping.survey import Survey
+
+MOST_HOTSPOTS = 20
+_TOP_SHARE = 0.1
+_CANDIDATES = 1200
+
+
+def find_hotspots(
+    rasters: Rasters, survey: Survey, limit: Limit | None
+) -> list[tuple[Hotspot, shapely.Geometry]]:
+    """Patches more likely than not to be beyond the limit, largest first, with their outlines."""
+    grid, layers = rasters.grid, rasters.layers
+    patches = _patches(_hot_cells(rasters, limit), grid.basin)
+    sizes = np.bincount(patches.ravel())[1:]
+    found = []
+    for rank, patch in enumerate(np.argsort(-sizes, kind="stable")[:MOST_HOTSPOTS] + 1, 1):
+        inside = patches == patch
+        cells = np.flatnonzero(inside)
+        worst = cells[[_severity(layers["value"].flat[cells], limit).argmax()]]
+        parts = shapes(inside.view(np.uint8), inside, transform=grid.transform)
+        outline = shapely.union_all([shape(part) for part, _ in parts])
+        sure = layers["decision"].flat[cells] == DECISIONS.index("exceeds") if limit else None
+        beside = shapely.dwithin(outline, shapely.points(survey.xy), grid.cell_m / 2)
+        hotspot = Hotspot(
+            **position(grid.located(worst).xy[0], survey.projection),
+            rank=rank,
+            area_m2=len(cells) * grid.cell_m**2,
+            confident_area_m2=None if sure is None else sure.sum() * grid.cell_m**2,
+            worst_value=layers["value"].flat[worst[0]],
+            sites=list(survey.sites["label"][beside]),
+        )
+        found.append((hotspot, outline))
+    return found
+
+
+def rank_inlets(
+    rasters: Rasters, inlets: Inlets, survey: Survey, limit: Limit | None, radius_m: float
+) -> list[Inlet]:
+    """By the chance of exceeding within `radius_m` through water; ties go to the worse value."""
+    entries = [
+        Inlet(**position(xy, survey.projection), name=name)
+        for name, xy in zip(inlets.names, inlets.xy, strict=True)
+    ]
+    keys = {}
+    for number, cells in _cells_by_inlet(rasters, survey.water.locate(inlets.xy).afloat, radius_m):
+        values = rasters.layers["value"].flat[cells]
+        chance = float(rasters.layers["exceedance"].flat[cells].mean()) if limit else np.nan
+        entries[number].value = float(values.mean())
+        entries[number].exceedance = None if np.isnan(chance) else chance
+        keys[number] = -round(np.nan_to_num(chance), 2), -_severity(values, limit).mean()
+    for rank, number in enumerate(sorted(keys, key=keys.__getitem__), 1):
+        entries[number].rank = rank
+    return sorted(entries, key=lambda inlet: inlet.rank or np.inf)
+
+
+def next_bottles(rasters: Rasters, count: int, projection: Projection) -> list[Bottle]:
+    """Each in turn removes the most variance, given those before it (Cohn et al. 1996)."""
+    grid, offers = rasters.grid, []
+    surfaces = {n: each for n, each in rasters.lake.surfaces.items() if isinstance(each, Surface)}
+    all_cells = np.isin(grid.basin, list(surfaces)).sum()
+    for number, surface in surfaces.items():
+        water = grid.basin == number
+        if count and water.any():
+            places = rasters.places(number, _evenly_spaced(water))
+            cuts = _greedy_cuts(*surface.unknown_between(places), count)
+            offers += [(cut * water.sum() / all_cells, places.xy[row]) for row, cut in cuts]
+    best = sorted(offers, key=lambda offer: -offer[0])[:count]
+    return [
+        Bottle(**position(xy, projection), rank=rank, variance_cut=cut)
+        for rank, (cut, xy) in enumerate(best, 1)
+    ]
+
+
+def position(xy: Floats, projection: Projection) -> dict[str, Any]:
+    degrees = projection.to_degrees(xy[None])
+    longitude, latitude = (None, None) if degrees is None else degrees[0].round(6)
+    return {"x": xy[0], "y": xy[1], "latitude": latitude, "longitude": longitude}
+
+
+def _hot_cells(rasters: Rasters, limit: Limit | None) -> Mask:
+    """With no limit, the highest tenth of the map."""
+    if limit:
+        return rasters.layers["exceedance"] > 0.5
+    values = rasters.layers["value"]
+    return np.asarray(values > np.nanquantile(values, 1 - _TOP_SHARE))
+
+
+def _patches(hot: Mask, basin: Integers) -> Integers:
+    patches = np.zeros(hot.shape, np.int32)
+    for number in np.unique(basin[hot]):
+        labels = ndimage.label(hot & (basin == number), np.ones((3, 3)))[0]
+        patches += np.where(labels > 0, labels + patches.max(), 0)
+    return patches
+
+
+def _severity(values: Floats, limit: Limit | None) -> Floats:
+    """How far beyond the limit, on whichever side."""
+    minimum, maximum = bounds(limit)
+    return np.maximum(values - maximum, minimum - values) if limit else values
+
+
+def _cells_by_inlet(
+    rasters: Rasters, mouths: Floats, radius_m: float
+) -> Iterator[tuple[int, Integers]]:
+    for number, basin in rasters.lake.basins.items():
+        cells = np.flatnonzero((rasters.grid.basin == number) & ~np.isnan(rasters.layers["value"]))
+        xy = rasters.grid.located(cells).xy
+        for column, inlet in enumerate(basin.inlet_numbers.tolist()):
+            near = cells[np.linalg.norm(xy - mouths[inlet], axis=1) <= radius_m]
+            near = near[rasters.places(number, near).inlet_distances_m[:, column] <= radius_m]
+            if len(near):
+                yield inlet, near
+
+
+def _evenly_spaced(water: Mask) -> Integers:
+    step = int(np.ceil(np.sqrt(water.sum() / _CANDIDATES)))
+    cells = np.flatnonzero(water)
+    rows, columns = np.divmod(cells, water.shape[1])
+    # Counted from a cell of water, so that there is always one.
+    return cells[((rows - rows[0]) % step == 0) & ((columns - columns[0]) % step == 0)]
+
+
+def _greedy_cuts(covariance: Floats, noise: float, count: int) -> Iterator[tuple[int, float]]:
+    """Rows of the places to sample, each with the share of the total variance that it removes."""
+    total, taken = covariance.trace() + noise * len(covariance), np.zeros(len(covariance), bool)
+    for _ in range(min(count, len(covariance)) if total > 0 else 0):
+        seen = np.maximum(covariance.diagonal() + noise, total * 1e-12)
+        gains = np.where(taken, -1, (covariance**2).sum(axis=0) / seen)
+        best = int(gains.argmax())
+        yield best, float(gains[best] / total)
+        taken[best] = True
+        covariance = covariance - np.outer(covariance[best], covariance[best]) / seen[best]

@@ -1,0 +1,65 @@
+"""The water quality index at each site, ready to be mapped like any other value."""
+
+import pandas as pd
+
+from limnolens.chemistry.indices import compute_index, index_name
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.standards import Standard
+from limnolens.errors import InputError
+from limnolens.mapping.readings import measured_parameters
+from limnolens.mapping.surfaces import MIN_SITES
+from limnolens.mapping.survey import Survey
+
+DEFAULT_INDEX = "weighted-arithmetic"
+_PARAMETERS_FOR_DEFAULT = 3
+_COMMON_SHARE = 0.8
+
+
+def index_sites(
+    survey: Survey, asked: str | None, standard: Standard | None, notes: list[str]
+) -> tuple[str, pd.DataFrame] | None:
+    """The index's name and its sites. Unasked, only when a standard limits three parameters."""
+    if not asked and not standard:
+        return None
+    name = index_name(asked or DEFAULT_INDEX)
+    rows = measured_parameters(survey.table).loc[survey.rows.index].set_index(survey.rows["site"])
+    means = rows.groupby("site").mean().dropna(how="all")
+    # Scores can be compared only if they come from the same parameters.
+    common = means.loc[:, means.notna().mean() >= _COMMON_SHARE]
+    used = [id for id in common if _counts(name, common[[id]], standard)]
+    if not asked and len(used) < _PARAMETERS_FOR_DEFAULT:
+        return None
+    scores = _scores(name, rows[used], common[used].dropna(), standard).dropna()
+    if len(scores) < MIN_SITES:
+        reason = (
+            f"the {name} index can be scored at {len(scores)} sites, and a map needs {MIN_SITES}"
+        )
+        if asked:
+            raise InputError(f"{survey.table.name}: {reason}")
+        notes.append(f"There is no index layer: {reason}.")
+        return None
+    names = ", ".join(PARAMETERS[id].name for id in used)
+    notes.append(f"The {name} index is from {len(scores):,} sites' measurements of: {names}.")
+    places = survey.rows.groupby("site")[["x", "y"]].median().loc[scores.index]
+    return name, places.assign(value=scores, error=0.0, unconfirmed=False)
+
+
+def _counts(name: str, column: pd.DataFrame, standard: Standard | None) -> bool:
+    """Whether the index makes any use of this parameter."""
+    try:
+        compute_index(name, column.head(1), standard)
+    except InputError:
+        return False
+    return True
+
+
+def _scores(
+    name: str, rows: pd.DataFrame, means: pd.DataFrame, standard: Standard | None
+) -> "pd.Series[float]":
+    if name != "ccme" or means.empty:
+        return compute_index(name, means, standard)["score"]
+    # CCME counts how often limits are broken, so it needs every visit.
+    visits = (rows.loc[[site]] for site in means.index)
+    return pd.Series(
+        [compute_index(name, each, standard)["score"].iloc[0] for each in visits], means.index
+    )

@@ -1,0 +1,134 @@
+"""A fitted map of the whole water: one surface a basin, so nothing crosses from one to another."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import shapely
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from limnolens.arrays import Floats, Integers
+from limnolens.chemistry.standards import Limit
+from limnolens.inference.intervals import Intervals
+from limnolens.mapping.detours import Detours
+from limnolens.mapping.idw import InverseDistance
+from limnolens.mapping.places import Places, Sites
+from limnolens.mapping.surfaces import fit_surface
+from limnolens.mapping.water import Located, Water
+from limnolens.progress import Progress, silent
+
+#: The values of the `decision` layer, in order from 0.
+DECISIONS = ("complies", "uncertain", "exceeds")
+LAYERS = ("value", "low", "high", "exceedance", "decision", "distance_m")
+_SHORE_POINTS = 4000
+# Water cannot be said to comply where unconfirmed estimates carry more of the weight than this.
+_UNCONFIRMED_SHARE = 0.25
+
+
+class Basin:
+    """Turns positions in one basin into what the interpolators see."""
+
+    def __init__(
+        self, water: Water, number: int, sites: Located, inlets: Located, window: shapely.Polygon
+    ) -> None:
+        polygon = water.basins[number]
+        self._detours = self._shore = None
+        if water.has_shoreline:
+            self._detours = Detours(polygon, sites.afloat, window)
+            shore = polygon.boundary.segmentize(polygon.length / _SHORE_POINTS)
+            self._shore = KDTree(shapely.get_coordinates(shore), leafsize=64)
+        self.inlet_numbers = np.flatnonzero(inlets.basin == number)
+        mouths = inlets.afloat[self.inlet_numbers]
+        self._inlets = self._coordinates(mouths, mouths)
+
+    def places(self, points: Located, covariates: Floats) -> Places:
+        coordinates = self._coordinates(points.xy, points.afloat)
+        to_inlets_m, drivers = cdist(coordinates, self._inlets), [covariates]
+        if self._shore is not None:
+            drivers.append(self._shore.query(points.afloat)[0][:, None])
+        if len(self._inlets):
+            drivers.append(to_inlets_m.min(axis=1, keepdims=True))
+        return Places(coordinates, np.hstack(drivers), to_inlets_m)
+
+    def _coordinates(self, xy: Floats, afloat: Floats) -> Floats:
+        return np.c_[xy, self._detours.axes(afloat)] if self._detours else xy
+
+
+def survey_basins(
+    water: Water, sites: Located, inlets: Located, window: shapely.Polygon
+) -> dict[int, Basin]:
+    """The basins that have sites."""
+    return {
+        number: Basin(water, number, sites[sites.basin == number], inlets, window)
+        for number in np.unique(sites.basin).tolist()
+    }
+
+
+@dataclass(frozen=True)
+class SiteValues:
+    """`table` has `value`, `error` and `unconfirmed`. The three have their rows in one order."""
+
+    table: pd.DataFrame
+    located: Located
+    covariates: Floats
+
+
+class Lake:
+    def __init__(
+        self,
+        basins: dict[int, Basin],
+        sites: SiteValues,
+        method: str = "auto",
+        progress: Progress = silent,
+    ) -> None:
+        self.basins = {n: basin for n, basin in basins.items() if n in sites.located.basin}
+        self.site_rows: dict[int, Integers] = {
+            number: np.flatnonzero(sites.located.basin == number) for number in self.basins
+        }
+        self._unconfirmed = sites.table["unconfirmed"].to_numpy(float)
+        values, errors = sites.table[["value", "error"]].to_numpy(float).T
+        self._sites = {
+            number: Sites(
+                basins[number].places(sites.located[rows], sites.covariates[rows]),
+                values[rows],
+                errors[rows],
+            )
+            for number, rows in self.site_rows.items()
+        }
+        self._trees = {n: KDTree(each.places.coordinates) for n, each in self._sites.items()}
+        self.surfaces = {n: fit_surface(each, method, progress) for n, each in self._sites.items()}
+
+    def predict(
+        self, points: Located, covariates: Floats, limit: Limit | None, reach_m: float = np.inf
+    ) -> Floats:
+        """A row for each of `LAYERS`; NaN beyond `reach_m` of a site, and in basins with none."""
+        layers = np.full((len(LAYERS), len(points.xy)), np.nan)
+        for number, basin in self.basins.items():
+            rows = np.flatnonzero(points.basin == number)
+            places = basin.places(points[rows], covariates[rows])
+            distance_m = self._trees[number].query(places.coordinates)[0]
+            if (near := distance_m <= reach_m).any():
+                intervals = self._intervals(number, places[near])
+                layers[:, rows[near]] = *_judged(intervals, limit), distance_m[near]
+        return layers
+
+    def _intervals(self, number: int, places: Places) -> Intervals:
+        intervals = self.surfaces[number].predict(places)
+        if not (unconfirmed := self._unconfirmed[self.site_rows[number]]).any():
+            return intervals
+        share = InverseDistance(self._sites[number]).spread(unconfirmed, places)
+        return replace(intervals, confirmed=share <= _UNCONFIRMED_SHARE)
+
+
+def _judged(intervals: Intervals, limit: Limit | None) -> list[Floats]:
+    """Value, low, high, exceedance and decision. With no known spread, only a value."""
+    unknown = np.where(np.isfinite(intervals.half_width), 0, np.nan)
+    low, high = intervals.ends()
+    exceedance = decision = np.full(len(low), np.nan)
+    if limit is not None:
+        words = intervals.decisions(limit)
+        decision = np.select([words == each for each in DECISIONS], range(len(DECISIONS)), np.nan)
+        chance = 1 - intervals.chance_within(limit)
+        exceedance = np.where(intervals.half_width > 0, chance, words == "exceeds")
+    return [intervals.value, low + unknown, high + unknown, exceedance + unknown, decision]

@@ -1,0 +1,168 @@
+"""Fits a survey's map, and works out from it the layers, the actions and any points asked for."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Floats
+from limnolens.chemistry.standards import Limit, Standard, load_standard
+from limnolens.chemistry.tables import Table
+from limnolens.errors import InputError
+from limnolens.mapping.actions import find_hotspots, next_bottles, rank_inlets
+from limnolens.mapping.covariates import Covariates
+from limnolens.mapping.grid import Grid, map_window
+from limnolens.mapping.index_sites import index_sites
+from limnolens.mapping.lake import DECISIONS, Basin, Lake, SiteValues, survey_basins
+from limnolens.mapping.options import MapOptions
+from limnolens.mapping.points import locate_points, predict_points
+from limnolens.mapping.positions import listed
+from limnolens.mapping.rasters import Rasters, fill_grid, no_covariates
+from limnolens.mapping.readings import Quantity
+from limnolens.mapping.result import MapResult, cautions, verdict
+from limnolens.mapping.shapes import Inlets, read_inlets
+from limnolens.mapping.summary import MapSummary
+from limnolens.mapping.survey import read_survey
+from limnolens.mapping.water import default_reach_m
+from limnolens.progress import Progress, silent
+
+# "Near an inlet" is this share of the mapped water's width, and at least this many cells.
+_INLET_SHARE, _INLET_CELLS = 1 / 8, 3
+_BATCH_POINTS = 40_000
+
+
+class Mapper:
+    """Reading and checking happen at once; fitting waits until a result is asked for."""
+
+    def __init__(self, table: Table, options: MapOptions, progress: Progress = silent) -> None:
+        self._options, self._progress, self._notes = options, progress, list[str]()
+        self._standard = load_standard(options.standard) if options.standard else None
+        self.survey = survey = read_survey(table, options, self._notes)
+        self._table_notes = list(table.notes)
+        self.limit = _limit(options, self._standard, survey.quantity, self._notes)
+        self._covariates = Covariates(survey, options, self._notes)
+        self._inlets = Inlets([], np.empty((0, 2)))
+        if options.inlets:
+            self._inlets = read_inlets(options.inlets, survey.projection, survey.water, self._notes)
+        self._sites = survey.water.locate(survey.xy)
+        self.reach_m = options.reach_m or default_reach_m(survey.xy)
+        self._window = map_window(survey.water, self._sites.afloat, self.reach_m)
+        self._grid = Grid.over(survey.water, self._window, options.cell_m)
+        if (missing := self._covariates.missing_from_grid) and not options.at:
+            raise InputError(
+                f"a map needs {listed(missing)} everywhere in the water; give a table of points "
+                "with those columns as --covariate-grid, or predict at your own with --at"
+            )
+
+    def points(self, table: Table) -> pd.DataFrame:
+        points = locate_points(table, self.survey, self._notes)
+        covariates = self._covariates.at_points(table, points.xy)
+        batches = np.array_split(np.arange(len(table)), len(table) // _BATCH_POINTS + 1)
+        layers = [self.lake.predict(points[each], covariates[each], self.limit) for each in batches]
+        self._notes += table.notes
+        return predict_points(table, points, np.hstack(layers), self.limit, self.reach_m)
+
+    def result(self) -> MapResult:
+        index = index_sites(self.survey, self._options.index, self._standard, self._notes)
+        rasters = self._rasters()
+        if index:
+            rasters.layers["index"] = self._index_layer(index[1])
+        self._progress(0.7, "Finding where to act")
+        hotspots = find_hotspots(rasters, self.survey, self.limit)
+        summary = self._summary(rasters, index[0] if index else None)
+        summary.hotspots = [hotspot for hotspot, _ in hotspots]
+        summary.notes = self._table_notes + self._notes + cautions(summary, self.survey, rasters)
+        values = rasters.layers["value"]
+        summary.verdict = verdict(summary, float(np.nanmin(values)), float(np.nanmax(values)))
+        return MapResult(summary, self.survey, rasters, [outline for _, outline in hotspots])
+
+    @cached_property
+    def lake(self) -> Lake:
+        return self._fit(self._covariates.at_sites, self._stage(0.05, 0.4))
+
+    @cached_property
+    def _basins(self) -> dict[int, Basin]:
+        inlets = self.survey.water.locate(self._inlets.xy)
+        return survey_basins(self.survey.water, self._sites, inlets, self._window)
+
+    def _fit(self, covariates: Floats, progress: Progress) -> Lake:
+        sites = SiteValues(self.survey.sites, self._sites, covariates)
+        return Lake(self._basins, sites, self._options.method, progress)
+
+    def _rasters(self) -> Rasters:
+        if missing := self._covariates.missing_from_grid:
+            self._notes.append(
+                f"Only points.csv uses the covariates: the grid needs {listed(missing)} everywhere "
+                "(--covariate-grid), so it and its scores were made without them."
+            )
+        lake = (
+            self._fit(no_covariates(self.survey.xy), self._stage(0.4, 0.45))
+            if missing
+            else self.lake
+        )
+        at = no_covariates if missing else self._covariates.at
+        rasters = fill_grid(self._grid, lake, at, self.limit, self.reach_m, self._stage(0.45, 0.6))
+        if np.isnan(rasters.layers["value"]).all():
+            raise InputError(
+                "no cell is near a site; use a smaller --cell-size or a longer --reach"
+            )
+        return rasters
+
+    def _index_layer(self, sites: pd.DataFrame) -> Floats:
+        self._progress(0.6, "Mapping the index")
+        located = self.survey.water.locate(sites[["x", "y"]].to_numpy(float))
+        lake = Lake(self._basins, SiteValues(sites, located, no_covariates(located.xy)))
+        return fill_grid(self._grid, lake, no_covariates, None, self.reach_m, silent).layers[
+            "value"
+        ]
+
+    def _summary(self, rasters: Rasters, index: str | None) -> MapSummary:
+        survey, cell_m, layers = self.survey, self._grid.cell_m, rasters.layers
+        mapped_m2 = np.isfinite(layers["value"]).sum() * cell_m**2
+        radius_m = float(f"{max(_INLET_SHARE * np.sqrt(mapped_m2), _INLET_CELLS * cell_m):.2g}")
+        basins = [surface.summary() for surface in rasters.lake.surfaces.values()]
+        decisions = enumerate(DECISIONS if self.limit else ())
+        return MapSummary(
+            title=self._options.title or survey.quantity.name,
+            value=survey.quantity.name,
+            unit=survey.quantity.unit,
+            method=max(basins, key=lambda basin: basin.sites).method,
+            limit=self.limit,
+            index=index,
+            date_from=survey.date_from,
+            date_to=survey.date_to,
+            sites=len(survey.sites),
+            estimated_sites=(survey.sites["error"] > 0).sum(),
+            crs=survey.projection.name,
+            cell_m=cell_m,
+            reach_m=self.reach_m,
+            inlet_radius_m=radius_m,
+            water_area_m2=survey.water.shape.area,
+            mapped_area_m2=mapped_m2,
+            decision_area_m2={k: (layers["decision"] == n).sum() * cell_m**2 for n, k in decisions},
+            basins=basins,
+            inlets=rank_inlets(rasters, self._inlets, survey, self.limit, radius_m),
+            bottles=next_bottles(rasters, self._options.bottles, survey.projection),
+        )
+
+    def _stage(self, start: float, end: float) -> Progress:
+        return lambda share, step: self._progress(start + share * (end - start), step)
+
+
+def _limit(
+    options: MapOptions, standard: Standard | None, quantity: Quantity, notes: list[str]
+) -> Limit | None:
+    """The user's own bounds are in the column's unit, and outrank a standard's."""
+    if options.minimum is not None or options.maximum is not None:
+        return Limit(minimum=options.minimum, maximum=options.maximum)
+    if standard is None:
+        return None
+    limit = standard.limits.get(quantity.parameter or "")
+    if limit is None:
+        notes.append(f"{standard.name} sets no limit for {quantity.name}; --limit sets your own.")
+    elif not quantity.in_usual_unit:
+        raise InputError(
+            f"{quantity.column!r} is not known to be in the unit of the limit ({limit.wording}); "
+            f"use --value {quantity.parameter} to convert it, or give --limit in its own unit"
+        )
+    return limit

@@ -1,0 +1,62 @@
+"""One row a site. Repeats would make kriging singular, and validate each other."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from limnolens.arrays import Floats, Integers
+from limnolens.mapping.water import diagonal_m
+
+# Rows are one site within this distance, or the longer one if they share a name. In a small pond
+# both shrink with the survey's extent.
+_SAME_PLACE_M, _SAME_NAME_M = 5.0, 100.0
+_SAME_PLACE_SHARE, _SAME_NAME_SHARE = 0.005, 0.05
+_SURFACE_LAYER_M = 1.0
+
+
+def site_numbers(rows: pd.DataFrame) -> Integers:
+    """From `x`, `y`, `name` and `basin`. Sites are numbered from west to east."""
+    xy = rows[["x", "y"]].to_numpy(float)
+    extent_m = diagonal_m(xy)
+    centres = rows.groupby(["basin", "name"])[["x", "y"]].transform("median").to_numpy(float)
+    drift_m = np.linalg.norm(xy - centres, axis=1)
+    is_at_site = (rows["name"] != "") & (drift_m <= min(_SAME_NAME_M, _SAME_NAME_SHARE * extent_m))
+    settled = np.where(is_at_site.to_numpy()[:, None], centres, xy)
+    # A third axis keeps the two sides of a causeway apart.
+    apart = np.c_[settled, rows["basin"] * 2 * _SAME_PLACE_M]
+    distinct, place_of_row = np.unique(apart, axis=0, return_inverse=True)
+    leaders = _leaders(distinct, min(_SAME_PLACE_M, _SAME_PLACE_SHARE * extent_m))
+    return np.unique(leaders, return_inverse=True)[1][place_of_row]
+
+
+def near_surface(rows: pd.DataFrame) -> "pd.Series[bool]":
+    """Of a profile, the top metre. Rows have `site`, `day` and `depth_m`."""
+    shallowest_m = rows.groupby(["site", "day"])["depth_m"].transform("min")
+    return ~(rows["depth_m"] > shallowest_m + _SURFACE_LAYER_M)
+
+
+def merge_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """Means by `site`. A measurement outranks every estimate there."""
+    is_measured = rows["error"] == 0
+    best = rows[is_measured | ~is_measured.groupby(rows["site"]).transform("any")]
+    return best.groupby("site").agg(
+        label=("label", "first"),
+        x=("x", "median"),
+        y=("y", "median"),
+        value=("value", "mean"),
+        # Photos of one site share their model's error, so more of them do not shrink it.
+        error=("error", "mean"),
+        unconfirmed=("unconfirmed", "any"),
+        rows=("value", "size"),
+    )
+
+
+def _leaders(points: Floats, radius_m: float) -> Integers:
+    """Each point joins the first one near it, so a boat's track does not chain into one site."""
+    tree, leaders = KDTree(points), np.arange(len(points))
+    free = tree.query(points, [2])[0][:, 0] <= radius_m
+    for point in np.flatnonzero(free):
+        if free[point]:
+            near = np.array(tree.query_ball_point(points[point], radius_m))
+            leaders[near[free[near]]], free[near] = point, False
+    return leaders

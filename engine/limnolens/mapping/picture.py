@@ -1,0 +1,199 @@
+"""Draws a layer as a map: the water, sites, inlets and places to act, with a legend and a scale."""
+
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+
+from limnolens.mapping.result import MapResult, length, limit_words, subtitle
+from limnolens.mapping.styles import Style
+from limnolens.mapping.summary import Position
+from limnolens.reports.figures import DECISION_COLOURS, INK, MUTED, plain
+
+_LAND, _BLANK, _HOTSPOT, _BOTTLE = "#f4f1ea", "#d5dadd", DECISION_COLOURS["exceeds"], "#8a2be2"
+_HALO = [withStroke(linewidth=2.2, foreground="white")]
+_WIDTH_IN, _MAP_WIDTH_IN = 8.6, 6.3
+_LABELLED_SITES, _LABELLED_INLETS, _LABELLED_HOTSPOTS = 25, 8, 5
+
+
+def draw_map(result: MapResult, layer: str, style: Style, *, titled: bool = False) -> Figure:
+    """The value layer also shows where to act. `titled` is for a picture that stands alone."""
+    figure, axes = _frame(result, extra_in=0.8 if titled else 0.1)
+    classes = [Patch(facecolor=each.colour, label=each.label) for each in style.legend[::-1]]
+    if _draw_layer(axes, result, layer, style):
+        classes.append(Patch(facecolor=_BLANK, label="too far from a site"))
+    marks = _draw_sites(axes, result, style if layer == "value" else None) + _draw_inlets(
+        axes, result
+    )
+    if layer in ("value", "decision"):
+        marks += _draw_actions(axes, result, with_hotspots=layer == "value")
+    _draw_scale(axes, has_north=result.summary.crs is not None)
+    _draw_legend(axes, style.title, classes, marks)
+    if titled:
+        _draw_titles(axes, result)
+    return figure
+
+
+def draw_interval(result: MapResult, styles: dict[str, Style]) -> Figure:
+    """The low and high ends side by side, in the value layer's colours."""
+    figure = Figure(figsize=(_WIDTH_IN, 0.4 + 3.4 * _shape(result)), layout="constrained")
+    for place, layer in enumerate(("low", "high"), 1):
+        axes = _map_axes(figure.add_subplot(1, 2, place), result)
+        axes.set_title(f"{layer.capitalize()} end", fontsize=10, color=INK)
+        _draw_layer(axes, result, layer, styles[layer])
+    classes = [
+        Patch(facecolor=each.colour, label=each.label) for each in styles["low"].legend[::-1]
+    ]
+    _draw_legend(axes, styles["value"].title, classes, [])
+    return figure
+
+
+def _shape(result: MapResult) -> float:
+    """Height over width, within what a page can hold."""
+    rows, columns = result.rasters.grid.basin.shape
+    return float(np.clip(rows / columns, 0.65, 1.25))
+
+
+def _frame(result: MapResult, extra_in: float) -> tuple[Figure, Axes]:
+    size = _WIDTH_IN, _MAP_WIDTH_IN * _shape(result) + extra_in
+    figure = Figure(figsize=size, layout="constrained")
+    return figure, _map_axes(figure.add_subplot(), result)
+
+
+def _map_axes(axes: Axes, result: MapResult) -> Axes:
+    west, south, east, north = result.rasters.grid.bounds
+    half_width = 0.58 * max(east - west, (north - south) / _shape(result))
+    half = np.array([-half_width, half_width])
+    limits = {"xlim": (west + east) / 2 + half, "ylim": (south + north) / 2 + half * _shape(result)}
+    axes.set(**limits, aspect="equal", xticks=[], yticks=[], facecolor=_LAND, autoscale_on=False)
+    axes.spines[:].set_color("#c9cfd3")
+    return axes
+
+
+def _draw_layer(axes: Axes, result: MapResult, layer: str, style: Style) -> bool:
+    """True if some water is blank."""
+    grid, water, values = result.rasters.grid, result.survey.water, result.rasters.layers[layer]
+    west, south, east, north = grid.bounds
+    outline = _path(water.shape)
+    base = axes.add_artist(PathPatch(outline, facecolor=_BLANK, linewidth=0, zorder=0))
+    painted = style.paint(grid.for_drawing(values, smooth=layer != "decision"))
+    axes.imshow(painted, extent=(west, east, south, north), zorder=1).set_clip_path(base)
+    dashes = "solid" if water.has_shoreline else "dashed"
+    axes.add_artist(PathPatch(outline, fill=False, color=MUTED, lw=0.7, ls=dashes, zorder=2))
+    return result.summary.mapped_area_m2 < 0.9 * water.shape.area or bool(
+        np.isnan(values[grid.basin >= 0]).any()
+    )
+
+
+def _draw_sites(axes: Axes, result: MapResult, style: Style | None) -> list[Artist]:
+    """Given a style, each is filled with its own value, so that a poor fit shows."""
+    sites, marks = result.survey.sites, list[Artist]()
+    size = float(np.clip(1500 / len(sites), 1, 46 if style else 16))
+    kinds = ("o", "measured site", sites["error"] == 0), ("s", "photo estimate", sites["error"] > 0)
+    for marker, label, chosen in kinds:
+        if len(each := sites[chosen]):
+            faces = style.paint(each["value"].to_numpy(float)) / 255 if style else "white"
+            edge = min(0.9, size / 15)
+            axes.scatter(
+                each["x"], each["y"], size, faces, marker=marker, ec=INK, lw=edge, zorder=4
+            )
+            marks.append(_mark(marker, "white", label))
+    if style and len(sites) <= _LABELLED_SITES and result.survey.table.role("site"):
+        for label, x, y in sites[["label", "x", "y"]].itertuples(index=False):
+            _label(axes, plain(label, 12), (x, y), (0, -10), size=6.5)
+    return marks
+
+
+def _draw_inlets(axes: Axes, result: MapResult) -> list[Artist]:
+    inlets = result.summary.inlets
+    for place, inlet in enumerate(inlets):
+        axes.plot(inlet.x, inlet.y, "v", color=INK, mec="white", ms=9, zorder=5)
+        if place < _LABELLED_INLETS:
+            _label(axes, plain(inlet.name, 22), (inlet.x, inlet.y), (0, 10), weight="bold")
+    return [_mark("v", INK, "inlet")] if inlets else []
+
+
+def _draw_actions(axes: Axes, result: MapResult, with_hotspots: bool) -> list[Artist]:
+    summary, marks = result.summary, list[Artist]()
+    if with_hotspots and summary.hotspots:
+        for hotspot, outline in zip(summary.hotspots, result.outlines, strict=True):
+            axes.add_artist(PathPatch(_path(outline), fill=False, color=_HOTSPOT, lw=1.4, zorder=3))
+            if hotspot.rank <= _LABELLED_HOTSPOTS:
+                _label(
+                    axes, f"H{hotspot.rank}", _xy(hotspot), (14, -2), color=_HOTSPOT, weight="bold"
+                )
+        label = "hotspot: likely exceeds" if summary.limit else "highest tenth"
+        marks.append(Patch(fill=False, color=_HOTSPOT, lw=1.4, label=label))
+    for bottle in summary.bottles:
+        axes.plot(*_xy(bottle), "D", color=_BOTTLE, mec="white", ms=10, zorder=5)
+        _label(
+            axes, str(bottle.rank), _xy(bottle), (0, -0.4), color="white", path_effects=[], size=7
+        )
+    return marks + [_mark("D", _BOTTLE, "take a bottle next")] * bool(summary.bottles)
+
+
+def _draw_scale(axes: Axes, has_north: bool) -> None:
+    west, east = axes.get_xlim()
+    bar_m = float(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, east - west)[1])
+    end = 0.03 + bar_m / (east - west)
+    axes.plot(
+        [0.03, end], [0.03, 0.03], color=INK, lw=3, solid_capstyle="butt", transform=axes.transAxes
+    )
+    _label(axes, length(bar_m), ((0.03 + end) / 2, 0.03), (0, 8), xycoords="axes fraction")
+    if has_north:
+        arrow = {"arrowstyle": "-|>", "color": INK}
+        _label(axes, "N", (0.965, 0.98), (0, -28), xycoords="axes fraction", arrowprops=arrow)
+
+
+def _draw_legend(axes: Axes, title: str, classes: list[Patch], marks: list[Artist]) -> None:
+    gap = [Patch(visible=False, label=" ")] * bool(marks)
+    axes.legend(
+        handles=[*classes, *gap, *marks],
+        title=fill(plain(title, 70), 24),
+        title_fontproperties={"weight": "bold", "size": 9},
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        alignment="left",
+        frameon=False,
+        fontsize=8.5,
+        labelcolor=INK,
+    )
+
+
+def _draw_titles(axes: Axes, result: MapResult) -> None:
+    summary = result.summary
+    axes.set_title(plain(summary.title, 60), loc="left", weight="bold", size=14, color=INK, pad=20)
+    limit = f" · limit: {limit_words(summary.limit, summary.unit)}" if summary.limit else ""
+    line = plain(subtitle(summary) + limit, 120)
+    _label(axes, line, (0, 1), (0, 10), xycoords="axes fraction", ha="left", size=9, color=MUTED)
+    method = f"Screening only. Interpolated by {summary.method}; cells of {length(summary.cell_m)}."
+    axes.set_xlabel(fill(method, 115), loc="left", size=7.5, color=MUTED)
+
+
+def _label(
+    axes: Axes, text: str, at: tuple[float, float], offset: tuple[float, float], **look: Any
+) -> None:
+    usual = {"size": 8, "color": INK, "ha": "center", "va": "center", "path_effects": _HALO}
+    axes.annotate(text, at, offset, textcoords="offset points", zorder=6, **(usual | look))
+
+
+def _mark(marker: str, colour: str, label: str) -> Line2D:
+    return Line2D([], [], marker=marker, ls="", mfc=colour, mec=INK, mew=0.7, ms=7, label=label)
+
+
+def _xy(position: Position) -> tuple[float, float]:
+    return position.x, position.y
+
+
+def _path(polygons: shapely.Geometry) -> Path:
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(polygons)))
+    return Path.make_compound_path(*(Path(np.array(ring.coords), closed=True) for ring in rings))

@@ -1,0 +1,186 @@
+"""Which rows of a table make the survey, and the value and error of each."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from limnolens.arrays import Mask
+from limnolens.chemistry.names import key, read_analyte
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.tables import Table
+from limnolens.errors import InputError
+from limnolens.mapping.options import MapOptions
+from limnolens.mapping.positions import listed
+from limnolens.mapping.scales import Z
+
+# Without --from or --to, dates that span more, or leave a longer gap, are several surveys.
+SURVEY_DAYS, GAP_DAYS = 120, 45
+_NOTED_DAYS = 14
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """What is mapped. `in_usual_unit` says whether a standard's limit applies to it as it is."""
+
+    column: str
+    name: str
+    unit: str
+    parameter: str | None
+    in_usual_unit: bool
+
+
+def read_values(
+    table: Table, options: MapOptions, notes: list[str]
+) -> tuple[pd.DataFrame, Quantity]:
+    """For each row `value`, `error` (a standard deviation) and `unconfirmed`."""
+    header, values, quantity = _find_value(table, options.value)
+    rows = _with_errors(table, header, values, notes)
+    if options.estimates:
+        header = table.require(options.estimates)
+        _interval_headers(table, header, required=True)
+        estimates = _with_errors(table, header, table.numbers(header), notes)
+        rows = rows.where(rows["value"].notna(), estimates, axis=0)
+    elif unused := table.column(f"predicted_{options.value}"):
+        notes.append(f"The estimates in {unused} were not used; add them with --estimates.")
+    if rows["value"].isna().all():
+        causes = "".join(f"; {note}" for note in (notes + table.notes)[:2])
+        raise InputError(f"{table.name}: column {header!r} has no values to map{causes}")
+    return rows.astype({"unconfirmed": bool}), quantity
+
+
+def measured_parameters(table: Table) -> pd.DataFrame:
+    """A column for each known parameter, in its usual unit, without photo estimates."""
+    columns = {}
+    for id in PARAMETERS:
+        if (values := table.parameter(id)) is not None:
+            columns[id] = values.where(_errors(table, table.parameter_column(id) or id) == 0)
+    return pd.DataFrame(columns, index=range(len(table)))
+
+
+def survey_rows(
+    table: Table, usable: Mask, options: MapOptions, notes: list[str]
+) -> tuple[Mask, date | None, date | None]:
+    """The rows within the survey's dates, and the first and last day of the `usable` ones."""
+    header, has_range = table.role("date"), bool(options.date_from or options.date_to)
+    if header is None:
+        if has_range:
+            raise InputError(f"{table.name}: --from and --to need a date column")
+        return np.ones(len(table), bool), None, None
+    days = table.times(header).dt.normalize()
+    first, last = (options.date_from or date.min), (options.date_to or date.max)
+    within = days.between(np.datetime64(first), np.datetime64(last)).to_numpy()
+    if not (within & usable).any():
+        if has_range:
+            raise InputError(
+                f"{table.name}: no values fall in those dates; {_months(days[usable])}"
+            )
+        return np.ones(len(table), bool), None, None
+    if undated := int((days.isna() & usable).sum()):
+        fate = "left out" if has_range else "taken to belong to this survey"
+        notes.append(f"Rows without a date were {fate} ({undated:,}).")
+    kept = days[within & usable].sort_values()
+    _check_one_season(table.name, kept, has_range, notes)
+    return within | (not has_range), kept.iloc[0].date(), kept.iloc[-1].date()
+
+
+def _check_one_season(
+    source: str, days: "pd.Series[pd.Timestamp]", has_range: bool, notes: list[str]
+) -> None:
+    first, last = days.iloc[0], days.iloc[-1]
+    span = (last - first).days
+    if not has_range and (span > SURVEY_DAYS or (days.diff().dt.days > GAP_DAYS).any()):
+        raise InputError(
+            f"{source}: the dates run from {first:%Y-%m-%d} to {last:%Y-%m-%d}, and one map would "
+            f"blend seasons; choose a survey with --from and --to ({_months(days)})"
+        )
+    if span > _NOTED_DAYS:
+        notes.append(
+            f"The map blends {span + 1} days of sampling, so change over time can look like a "
+            "pattern in space. --from and --to choose a shorter survey."
+        )
+
+
+def _months(days: "pd.Series[pd.Timestamp]") -> str:
+    counts = days.dropna().dt.strftime("%Y-%m").value_counts()
+    return "values by month: " + (listed([f"{m}: {n:,}" for m, n in counts.items()]) or "none")
+
+
+def _find_value(table: Table, name: str) -> tuple[str, "pd.Series[float]", Quantity]:
+    """A header is taken as it stands; a parameter's id also finds it under another name."""
+    header = table.column(name)
+    is_header = header is not None and key(header) == key(name)
+    if not is_header and name in PARAMETERS and (found := table.parameter_column(name)):
+        if (converted := table.parameter(name)) is None:
+            raise InputError(f"{table.notes[-1]}; or map it as it stands with --value {found!r}")
+        return found, converted, _usual_quantity(name, name)
+    header = table.require(table.column(f"predicted_{name}") or name) if not header else header
+    values = table.numbers(header)
+    return header, values, _quantity(table, header)
+
+
+def _quantity(table: Table, header: str) -> Quantity:
+    label = header.removeprefix("predicted_")
+    analyte = read_analyte(label)
+    id = label if label in PARAMETERS else analyte.parameter
+    if id is None:
+        return Quantity(header, label, "", None, False)
+    if label == id or _is_unconverted(table, id, header):
+        return _usual_quantity(header, id)
+    return Quantity(header, label, "", id, False)
+
+
+def _is_unconverted(table: Table, id: str, header: str) -> bool:
+    # A prediction is in the unit of the column that it was trained on.
+    source = header.removeprefix("predicted_")
+    if table.parameter_column(id) != source or (usual := table.parameter(id)) is None:
+        return False
+    both = usual.notna()
+    return bool(both.any() and np.allclose(usual[both], table.numbers(source)[both]))
+
+
+def _usual_quantity(column: str, id: str) -> Quantity:
+    parameter = PARAMETERS[id]
+    return Quantity(column, parameter.name, parameter.unit.removeprefix("pH"), id, True)
+
+
+def _with_errors(
+    table: Table, header: str, values: "pd.Series[float]", notes: list[str]
+) -> pd.DataFrame:
+    errors = _errors(table, header)
+    unreliable = _says(table, f"{header}_reliable", _NO) | errors.isna()
+    if count := int((unreliable & values.notna()).sum()):
+        notes.append(f"Estimates that are unreliable or open-ended were left out ({count:,}).")
+    unconfirmed = _says(table, f"{header}_indicative", _YES)
+    if header.startswith("predicted_"):
+        unconfirmed |= ~_says(table, f"{header}_confirmed", _YES)
+    usable = values.where(~unreliable & np.isfinite(values))
+    return pd.DataFrame(
+        {"value": usable, "error": errors, "unconfirmed": unconfirmed & (errors > 0)}
+    )
+
+
+def _errors(table: Table, header: str) -> "pd.Series[float]":
+    """0 for a row with no interval, and NaN for a row with only one end."""
+    if not (ends := _interval_headers(table, header)):
+        return pd.Series(np.zeros(len(table)))
+    low, high = map(table.numbers, ends)
+    return ((high - low).abs() / (2 * Z)).mask(low.isna() & high.isna(), 0)
+
+
+def _interval_headers(table: Table, header: str, required: bool = False) -> list[str]:
+    ends = [found for end in ("low", "high") if (found := table.column(f"{header}_{end}"))]
+    if len(ends) < 2 and (required or header.startswith("predicted_")):
+        raise InputError(
+            f"{table.name}: estimates need their 90 % interval, in {header}_low and {header}_high"
+        )
+    return ends if len(ends) == 2 else []
+
+
+def _says(table: Table, name: str, words: tuple[str, ...]) -> "pd.Series[bool]":
+    header = table.column(name)
+    return (
+        table.frame[header].str.lower().isin(words) if header else pd.Series([False] * len(table))
+    )

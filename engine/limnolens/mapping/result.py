@@ -1,0 +1,121 @@
+"""A finished map, before it is written, and the words that describe it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from limnolens.chemistry.standards import Limit
+from limnolens.inference.decisions import breaches
+from limnolens.mapping.positions import listed
+from limnolens.mapping.rasters import Rasters
+from limnolens.mapping.summary import MapSummary
+from limnolens.mapping.surfaces import MIN_SITES
+from limnolens.mapping.survey import Survey
+from limnolens.reports.builder import percent, show
+
+_WEAK_R2, _NOTED_BLANK = 0.2, 0.05
+
+
+@dataclass(frozen=True)
+class MapResult:
+    """`outlines` follow `summary.hotspots`."""
+
+    summary: MapSummary
+    survey: Survey
+    rasters: Rasters
+    outlines: list[shapely.Geometry]
+
+
+def verdict(summary: MapSummary, lowest: float, highest: float) -> str:
+    """What a reader should take away, from the map's range and its decisions."""
+    low, high = show(lowest), show(highest)
+    span = f"is {low}" if low == high else f"runs from {low} to {high}"
+    mapped = f"{summary.unit} over the {area(summary.mapped_area_m2)} mapped".strip()
+    sentences = [f"{summary.value} {span} {mapped}."]
+    if summary.limit:
+        shares = {
+            k: percent(m2 / summary.mapped_area_m2) for k, m2 in summary.decision_area_m2.items()
+        }
+        sentences.append(
+            f"Against the limit ({limit_words(summary.limit, summary.unit)}), {shares['exceeds']} of "
+            f"that exceeds, {shares['complies']} complies and {shares['uncertain']} is uncertain."
+        )
+    if not shows_pattern(summary):
+        sentences.append("The sites show no pattern in space, so the map gives their mean.")
+    elif summary.inlets and (summary.inlets[0].exceedance or 0) > 0.5:
+        sentences.append(f"Of the inlets, the water is worst near {summary.inlets[0].name}.")
+    return " ".join(sentences)
+
+
+def cautions(summary: MapSummary, survey: Survey, rasters: Rasters) -> list[str]:
+    """What the picture alone would not tell."""
+    basins, blank = summary.basins, 1 - summary.mapped_area_m2 / summary.water_area_m2
+    unsampled = len(survey.water.basins) - len(basins)
+    weak = any(basin.scores and basin.scores[-1].r2 < _WEAK_R2 for basin in basins)
+    missed = _missed_sites(summary, survey)
+    is_constant = np.ptp(survey.sites["value"]) == 0
+    possible = {
+        "Every site has the same value, so the map is constant and has no interval.": is_constant,
+        "With no shoreline, the map covers the area around the sites and knows of no land between "
+        "them; --boundary gives it one.": not survey.water.has_shoreline,
+        f"Water with no link to any site is blank (separate basins: {unsampled}).": unsampled,
+        f"{percent(blank)} of the water is too far from a site to map.": blank > _NOTED_BLANK
+        and np.isnan(rasters.layers["value"][rasters.grid.basin >= 0]).any(),
+        f"A basin with fewer than {MIN_SITES} sites shows only their mean.": any(
+            basin.sites < MIN_SITES for basin in basins
+        ),
+        "The map predicts hidden sites little better than their mean does: trust its intervals, "
+        "not its shapes.": weak and shows_pattern(summary),
+        "Photo estimates widen the intervals around them by their own error.": summary.estimated_sites,
+        "Near estimates from a model not confirmed for this water, nothing is said to comply.": (
+            summary.limit and survey.sites["unconfirmed"].any()
+        ),
+        f"Measured beyond the limit, though in no hotspot: {listed(missed)}.": missed,
+    }
+    return [sentence for sentence, applies in possible.items() if applies]
+
+
+def _missed_sites(summary: MapSummary, survey: Survey) -> list[str]:
+    """A map smooths, and must not hide a result by doing so."""
+    if summary.limit is None:
+        return []
+    measured = survey.sites[survey.sites["error"] == 0]
+    covered = {label for hotspot in summary.hotspots for label in hotspot.sites}
+    beyond = measured["label"][breaches(measured["value"].to_numpy(float), summary.limit)]
+    return [label for label in beyond if label not in covered]
+
+
+def shows_pattern(summary: MapSummary) -> bool:
+    return any(basin.weights.keys() != {"mean"} for basin in summary.basins)
+
+
+def limit_words(limit: Limit, unit: str) -> str:
+    return limit.wording if limit.stated else f"{limit.wording} {unit}".strip()
+
+
+def with_unit(summary: MapSummary) -> str:
+    return f"{summary.value} ({summary.unit})" if summary.unit else summary.value
+
+
+def subtitle(summary: MapSummary) -> str:
+    days = " to ".join(
+        dict.fromkeys(str(day) for day in (summary.date_from, summary.date_to) if day)
+    )
+    estimated = f", {summary.estimated_sites:,} estimated from photos" * bool(
+        summary.estimated_sites
+    )
+    return " · ".join(filter(None, [days, f"{summary.sites:,} sites{estimated}"]))
+
+
+def area(m2: float) -> str:
+    """
+    >>> area(800), area(113_000), area(8.2e10)
+    ('800 m²', '11.3 ha', '82,000 km²')
+    """
+    size, unit = (1e6, "km²") if m2 >= 1e6 else (1e4, "ha") if m2 >= 1e3 else (1, "m²")
+    return f"{show(float(m2 / size))} {unit}"
+
+
+def length(m: float) -> str:
+    return f"{show(float(m / 1000))} km" if m >= 1000 else f"{show(float(m))} m"

@@ -1,0 +1,202 @@
+"""From a table to a survey: rows with a place on the map, in the water, merged into sites."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from limnolens.arrays import Floats, Mask
+from limnolens.chemistry.tables import Table
+from limnolens.errors import InputError
+from limnolens.mapping.merging import merge_rows, near_surface, site_numbers
+from limnolens.mapping.options import MapOptions
+from limnolens.mapping.positions import (
+    Positions,
+    could_be_degrees,
+    listed,
+    read_positions,
+    refuse_polar,
+    swapped_rows,
+)
+from limnolens.mapping.projection import LOCAL, Projection, parse_crs
+from limnolens.mapping.readings import Quantity, read_values, survey_rows
+from limnolens.mapping.shapes import read_shoreline
+from limnolens.mapping.surfaces import MIN_SITES
+from limnolens.mapping.water import Water
+
+# With no shoreline, a row this far from the rest, in metres and in survey radii, is a mistake.
+_STRAY_M, _STRAY_RADII = 5000, 30
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`rows` keeps the table's row numbers as its index, and names each row's `site`."""
+
+    table: Table
+    quantity: Quantity
+    projection: Projection
+    water: Water
+    rows: pd.DataFrame
+    sites: pd.DataFrame
+    date_from: date | None
+    date_to: date | None
+
+    @property
+    def xy(self) -> Floats:
+        return self.sites[["x", "y"]].to_numpy(float)
+
+
+def read_survey(table: Table, options: MapOptions, notes: list[str]) -> Survey:
+    rows, quantity = read_values(table, options, notes)
+    rows = rows.join(_descriptions(table))
+    has_value = rows["value"].notna().to_numpy() & ~rows["is_blank"].to_numpy()
+    chosen, first, last = survey_rows(table, has_value, options, notes)
+    positions = read_positions(table, parse_crs(options.crs))
+    if (lost := chosen & has_value & ~positions.known).any():
+        notes.append(f"Left out, having no position: {listed(list(rows['label'][lost]))}.")
+    chosen = chosen & positions.known & ~rows["is_blank"].to_numpy()
+    _require_sites(int((chosen & has_value).sum()), table, notes)
+    rows, positions = rows[chosen], positions[chosen]
+    projection = _projection(positions, options, notes)
+    shoreline = read_shoreline(options.boundary, projection, notes) if options.boundary else None
+    rows = _placed(rows, positions, projection, shoreline, notes)
+    rows, sites = _merged(rows, notes)
+    _require_sites(len(sites), table, notes)
+    water = Water(shoreline) if shoreline else Water.around(sites[["x", "y"]].to_numpy(float))
+    return Survey(table, quantity, projection, water, rows, sites, first, last)
+
+
+def _descriptions(table: Table) -> pd.DataFrame:
+    def text(role: str) -> "pd.Series[str]":
+        header = table.role(role)
+        return table.frame[header].str.strip() if header else pd.Series([""] * len(table))
+
+    names, depth = text("site"), table.role("depth")
+    numbers = "row " + pd.Series(np.arange(len(table)) + 1).astype(str)
+    columns = {
+        "name": names.str.casefold(),
+        "label": names.mask(names == "", numbers),
+        "day": text("date"),
+        "depth_m": table.numbers(depth).abs() if depth else np.nan,
+        "is_blank": text("sample_type").str.contains("blank", case=False),
+    }
+    return pd.DataFrame(columns)
+
+
+def _require_sites(count: int, table: Table, notes: list[str]) -> None:
+    if count < MIN_SITES:
+        causes = "".join(f" {note}" for note in notes)
+        raise InputError(
+            f"{table.name}: too few sites; a map needs values at {MIN_SITES} or more separate "
+            f"places, and there are {count}.{causes}"
+        )
+
+
+def _projection(positions: Positions, options: MapOptions, notes: list[str]) -> Projection:
+    refuse_polar(positions, is_confirmed=bool(options.crs or options.boundary))
+    if positions.crs is None and not options.crs and could_be_degrees(positions.points):
+        raise InputError(
+            f"{positions.source}: {positions.axes} could be degrees or metres; add --crs 4326 for "
+            f"degrees, or --crs {LOCAL} for metres"
+        )
+    if positions.crs is None:
+        notes.append(
+            f"With no coordinate system, {positions.axes} were taken as metres, and the map has no "
+            "place on Earth: there is no GeoJSON or web layer. --crs gives it one."
+        )
+    elif not positions.in_degrees and could_be_degrees(positions.points):
+        raise InputError(
+            f"{positions.source}: {positions.axes} look like degrees, but --crs {options.crs} is "
+            "not in degrees; use --crs 4326"
+        )
+    return Projection.around(positions.points, positions.crs, parse_crs(options.crs))
+
+
+def _placed(
+    rows: pd.DataFrame,
+    positions: Positions,
+    projection: Projection,
+    shoreline: shapely.Geometry | None,
+    notes: list[str],
+) -> pd.DataFrame:
+    """The rows that lie in or beside the water, with `x`, `y` and `basin`."""
+    xy = projection.to_map(positions.points, positions.crs, positions.source)
+    around = np.reshape(shoreline.bounds, (2, 2)) if shoreline else xy[~_strays(xy)]
+    xy = unswapped(positions, projection, around, rows["label"], notes)
+    rows = rows.assign(x=xy[:, 0], y=xy[:, 1], basin=0)
+    if shoreline:
+        return _in_water(rows, Water(shoreline), positions, notes)
+    if (strays := _strays(xy)).any():
+        notes.append(f"Left out, being far from every other site: {_labels(rows[strays])}.")
+    return rows[~strays]
+
+
+def unswapped(
+    positions: Positions,
+    projection: Projection,
+    around: Floats,
+    labels: "pd.Series[str]",
+    notes: list[str],
+) -> Floats:
+    """Map coordinates. A few swapped rows are put right; if most are, either file could be wrong."""
+    xy, swapped_xy = (
+        projection.to_map(points, positions.crs, positions.source)
+        for points in (positions.points, positions.points[:, ::-1])
+    )
+    swapped = swapped_rows(xy, swapped_xy, around)
+    if swapped.sum() > positions.known.sum() / 2:
+        raise InputError(
+            f"{positions.source}: {positions.axes} look swapped, since the points only reach the "
+            "water the other way round; exchange the two headers, or correct the other file"
+        )
+    if swapped.any():
+        names = listed(list(labels[swapped]))
+        notes.append(
+            f"{positions.source}: {positions.axes} were swapped, and put right, for {names}."
+        )
+    return np.where(swapped[:, None], swapped_xy, xy)
+
+
+def _strays(xy: Floats) -> Mask:
+    finite = np.isfinite(xy).all(axis=1)
+    distance_m = np.linalg.norm(xy - np.median(xy[finite], axis=0), axis=1)
+    # Of distinct places, so that one busy station does not make the survey look small.
+    radius_m = np.quantile(np.unique(distance_m[finite]), 0.75, method="lower")
+    return np.asarray(~(distance_m <= max(_STRAY_M, _STRAY_RADII * radius_m)))
+
+
+def _in_water(
+    rows: pd.DataFrame, water: Water, positions: Positions, notes: list[str]
+) -> pd.DataFrame:
+    located = water.locate(rows[["x", "y"]].to_numpy(float))
+    has_value, inland = rows["value"].notna().to_numpy(), located.basin < 0
+    if inland[has_value].all():
+        raise InputError(
+            f"{positions.source}: every site is on land, outside the shoreline; check that the "
+            f"shoreline is this water's, that {positions.axes} are not swapped, and --crs"
+        )
+    if (inland & has_value).any():
+        notes.append(f"Left out, being on land far outside the shoreline: {_labels(rows[inland])}.")
+    if (ashore := has_value & (located.inland_m > 0)).any():
+        notes.append(
+            f"On land, up to {np.ceil(located.inland_m[ashore].max()):,.0f} m outside the shoreline, "
+            f"and counted with the nearest water: {_labels(rows[ashore])}."
+        )
+    return rows.assign(basin=located.basin)[~inland]
+
+
+def _merged(rows: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows = rows.assign(site=site_numbers(rows))
+    valued = rows[rows["value"].notna()]
+    if deep := int((~(shallow := near_surface(valued))).sum()):
+        notes.append(f"The map is of the surface: deeper samples were left out ({deep:,}).")
+    sites = merge_rows(valued[shallow])
+    if (repeated := sites["rows"] > 1).any():
+        notes.append(f"Repeated points were merged into their mean: {_labels(sites[repeated])}.")
+    return rows[near_surface(rows)], sites
+
+
+def _labels(rows: pd.DataFrame) -> str:
+    return listed(list(rows["label"][rows["value"].notna()]))

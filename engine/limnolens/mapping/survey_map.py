@@ -1,0 +1,70 @@
+"""A table in, a folder of maps out: the one entry point for the command line and the server."""
+
+import io
+from pathlib import Path
+
+from limnolens.chemistry.tables import read_table, write_csv
+from limnolens.errors import InputError
+from limnolens.files import write_atomically
+from limnolens.mapping.gis_files import geojson, geotiff, overlay_name, web_layers
+from limnolens.mapping.lake import LAYERS
+from limnolens.mapping.mapper import Mapper
+from limnolens.mapping.options import MapOptions
+from limnolens.mapping.picture import draw_map
+from limnolens.mapping.report import map_report
+from limnolens.mapping.result import MapResult
+from limnolens.mapping.styles import layer_styles
+from limnolens.mapping.summary import MapSummary
+from limnolens.progress import Progress, silent
+
+_POINTS, _SUMMARY, _GEOJSON = "points.csv", "summary.json", "map.geojson"
+_PICTURE_DPI = 170
+
+
+def map_table(
+    table: Path, out: Path, options: MapOptions, progress: Progress = silent
+) -> MapSummary:
+    """Nothing is written until the whole map has been made."""
+    _check_folder(out, table, options)
+    progress(0, "Reading the survey")
+    mapper = Mapper(read_table(table), options, progress)
+    points = mapper.points(read_table(options.at)) if options.at else None
+    result = mapper.result()
+    progress(0.75, "Drawing")
+    files, summary = _render(result), result.summary
+    summary.files = [*files, *[_POINTS] * (points is not None), _SUMMARY]
+    if points is not None:
+        write_csv(points, out / _POINTS)
+    for name, content in (files | {_SUMMARY: summary.model_dump_json(indent=2).encode()}).items():
+        write_atomically(out / name, content)
+    # An earlier map's layers must not pass for this one's.
+    for name in {_GEOJSON, *map(overlay_name, (*LAYERS, "index"))} - files.keys():
+        (out / name).unlink(missing_ok=True)
+    progress(1, "Done")
+    return summary
+
+
+def _render(result: MapResult) -> dict[str, bytes]:
+    styles, picture = layer_styles(result), io.BytesIO()
+    figure = draw_map(result, "value", styles["value"], titled=True)
+    figure.savefig(picture, format="png", dpi=_PICTURE_DPI, metadata={"Software": None})
+    files = {
+        "report.html": map_report(result, styles).html().encode(),
+        "map.png": picture.getvalue(),
+        "map.tif": geotiff(result),
+    }
+    if crs := result.survey.projection.crs:
+        files[_GEOJSON] = geojson(result, crs)
+        for layer, overlay in web_layers(result, crs, styles):
+            result.summary.layers.append(layer)
+            files[layer.file] = overlay
+    return files
+
+
+def _check_folder(out: Path, table: Path, options: MapOptions) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file; give --out a folder")
+    outputs = [out / name for name in (_GEOJSON, _SUMMARY, *[_POINTS] * bool(options.at))]
+    for given in (table, options.boundary, options.inlets, options.at, options.covariate_grid):
+        if given and any(each.exists() and each.samefile(given) for each in outputs):
+            raise InputError(f"the map would overwrite {given}; choose another folder with --out")
