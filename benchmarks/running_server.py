@@ -1,0 +1,95 @@
+"""Real `limnolens serve` and `worker` processes on loopback, for tests and benchmarks."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+ADMIN_TOKEN = "token-of-the-server-admin"
+COMMAND = (sys.executable, "-m", "limnolens_api")
+_PATIENCE_S = 240
+
+
+def eventually(look, what="the condition"):
+    """The first true result of `look()`."""
+    deadline = time.monotonic() + _PATIENCE_S
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return found
+
+
+def environment(settings):
+    """Only these settings count: a developer's own could point at a real server's data."""
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("LIMNOLENS_")}
+    settings = {"admin_token": ADMIN_TOKEN} | settings
+    return clean | {f"LIMNOLENS_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+class Process:
+    def __init__(self, log: Path, *arguments, prefix=(), **settings):
+        self.log = log
+        with log.open("wb") as output:
+            self.process = psutil.Popen(
+                [*prefix, *COMMAND, *map(str, arguments)],
+                env=environment(settings),
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def said(self, pattern):
+        """Waits for the pattern in the output, and returns its match."""
+
+        def look():
+            has_ended = self.process.poll() is not None
+            found = re.search(pattern, output := self.log.read_text("utf-8"))
+            assert found or not has_ended, output
+            return found
+
+        return eventually(look, pattern)
+
+    def family(self):
+        return [self.process, *self.process.children(recursive=True)]
+
+    def kill(self):
+        """SIGKILL, for it and its children."""
+        if self.process.poll() is None:
+            for member in self.family():
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        self.process.wait()
+
+
+class Server(Process):
+    def __init__(self, data: Path, *options, **settings):
+        data.parent.mkdir(parents=True, exist_ok=True)
+        log = data.parent / f"server-{time.monotonic_ns()}.log"
+        super().__init__(log, "serve", "--data", data, "--port", 0, *options, **settings)
+        self.data = data
+        try:
+            self.url = self.said(r"serving at (\S+) ")[1]
+            self.client("").get(f"{self.url}/healthz").raise_for_status()
+        except BaseException:
+            self.kill()
+            raise
+
+    def client(self, token=ADMIN_TOKEN, path=""):
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1{path}",
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=_PATIENCE_S,
+            trust_env=False,
+            verify=False,  # Plain HTTP; loading certificates would take longer than a request.
+        )
