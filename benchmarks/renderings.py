@@ -133,3 +133,8 @@ def _water_types(table: pd.DataFrame) -> np.ndarray:
         ["muddy", "peaty", "clear"],
         "green",
     )
+
+
+def small(scene: Scene) -> Scene:
+    """For the sheet and the sky, which have no detail to render."""
+    return replace(scene, size=(540, 405))

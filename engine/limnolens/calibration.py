@@ -12,12 +12,10 @@ from limnolens.imaging.card.reading import CardReading
 from limnolens.imaging.features import MIN_REFLECTANCE
 from limnolens.imaging.geometry import radius
 from limnolens.imaging.screening import Problem
+from limnolens.imaging.viewing import sky_mirrored, view_angle_deg
 from limnolens.photos import srgb
 from limnolens.protocol import Calibration
 
-# The share of sky that calm water mirrors, 40° from straight down and 135° from the sun
-# (Mobley 1999).
-SKY_REFLECTED = 0.028
 _LEAST_LEFT = 0.1  # Of a channel, after the sky is taken away
 _MAX_SKY_REFLECTANCE = 3  # A white cloud beside the sun; more means the light changed
 
@@ -85,8 +83,12 @@ def _without_sky(
         )
     else:
         as_exposed = np.array(sky.middle.linear_rgb) * sheet_gain
-    mirrored = SKY_REFLECTED * exposure * as_exposed
-    if mirrored[1] > min(1.3 * seen.uncorrected[1], SKY_REFLECTED * _MAX_SKY_REFLECTANCE):
+    assert water.water
+    sky_reflectance = exposure * as_exposed
+    mirrored = sky_reflectance * sky_mirrored(
+        view_angle_deg(water.metadata, water.water.region.centre)
+    )
+    if mirrored[1] > 1.3 * seen.uncorrected[1] or sky_reflectance[1] > _MAX_SKY_REFLECTANCE:
         message = (
             "The sky photo was not used: it is brighter than the sky that this water mirrors. "
             "Take it straight after the water, facing the same way."

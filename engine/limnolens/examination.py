@@ -9,8 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from limnolens.arrays import Integers
-from limnolens.imaging.card import layout
-from limnolens.imaging.card.finding import MARKERS_NEEDED, find_card, has_card_shape
+from limnolens.imaging.card.finding import MARKERS_NEEDED, FoundCard, find_card, has_card_shape
 from limnolens.imaging.card.reading import CardReading, read_card
 from limnolens.imaging.middle import Middle, measure_middle
 from limnolens.imaging.ripple import correct_ripples
@@ -71,22 +70,31 @@ def examine(data: bytes, name: str, role: Role, protocol: Protocol) -> Examinati
 def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
     green = cv2.extractChannel(photo.pixels, 1)
     found = find_card(green)
-    card, checks = None, screen(size=min(photo.metadata.width, photo.metadata.height))
-    if found and protocol.calibration == "auto":
-        measured = protocol.measured_print
-        printed = np.array(measured.steps) if measured else layout.NOMINAL_STEPS
-        card, card_checks = read_card(photo, found, printed)
-        checks += card_checks
     placed = found if found and len(found.markers) >= MARKERS_NEEDED else None
-    if not found and has_card_shape(cv2.extractChannel(photo.pixels, 2)):
-        checks += screen(card_readable=False)
-    if not placed:
-        checks += screen(edge_width=edge_width(green, photo.white))
+    card, checks = _card(photo, found, protocol) if protocol.calibration == "auto" else (None, [])
     surface = survey(photo, view_of(photo.pixels, placed, protocol.region))
     water = measure_water(photo, surface, protocol.region)
-    checks += screen_water(photo, surface, water, has_card=found is not None)
-    checks += screen(colour=_has_colour(surface.view.pixels, photo.white))
-    return Inspection(checks, card, water, surface)
+    on_water = screen_water(photo, surface, water, has_card=bool(checks))
+    if checks and not placed:
+        # A card that cannot be placed would itself pass for glare or debris.
+        on_water = [check for check in on_water if check.code.endswith("exposed")]
+    if not placed:
+        on_water += screen(edge_width=edge_width(green, photo.white))
+    whole = screen(
+        size=min(photo.metadata.width, photo.metadata.height),
+        colour=_has_colour(surface.view.pixels, photo.white),
+    )
+    return Inspection(whole + checks + on_water, card, water, surface)
+
+
+def _card(
+    photo: Photo, found: FoundCard | None, protocol: Protocol
+) -> tuple[CardReading | None, list[Check]]:
+    if found:
+        measured = protocol.measured_print
+        return read_card(photo, found, measured.steps if measured else None)
+    unreadable = has_card_shape(cv2.extractChannel(photo.pixels, 2))
+    return None, screen(card_readable=False) if unreadable else []
 
 
 def _has_colour(pixels: Integers, white: int) -> bool:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from limnolens.examination import Examination
-from limnolens.imaging.card.pose import VIEW_ANGLE_DEG, CardPose
+from limnolens.imaging.card.pose import CardPose
 from limnolens.imaging.screening import Problem
+from limnolens.imaging.viewing import VIEW_ANGLE_DEG
 from limnolens.photos.metadata import Metadata
 
 VIEW_ANGLE_TOLERANCE_DEG = 12

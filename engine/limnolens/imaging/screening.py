@@ -21,7 +21,7 @@ LIMITS = {
         "Sunlight is sparkling on the water. Turn so that the sun is behind your shoulder.",
     ),
     "shadow": Rule(
-        "shadow", "max", 0.10, "share of the water lit differently from the rest",
+        "shadow", "max", 0.13, "share of the water lit differently from the rest",
         "A shadow or a dark reflection lies on the water. Aim at evenly lit, open water.",
     ),
     "shadow_edge": Rule(
@@ -58,11 +58,11 @@ LIMITS = {
         "The photo is too bright. Tap the water on the screen before you shoot.",
     ),
     "water_level": Rule(
-        "underexposed", "min", 0.14, "the water's pixel value, 0-1, in its brightest channel",
+        "underexposed", "min", 0.16, "the water's pixel value, 0-1, in its brightest channel",
         "The photo is too dark. Shoot in daylight, and tap the water on the screen first.",
     ),
     "water_level_beside_card": Rule(
-        "underexposed", "min", 0.035, "the water's pixel value, 0-1, in its brightest channel",
+        "underexposed", "min", 0.065, "the water's pixel value, 0-1, in its brightest channel",
         "The water came out black. Hold the card further away, and tap the water on the screen.",
     ),
     "edge_width": Rule(

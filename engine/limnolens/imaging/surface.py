@@ -58,7 +58,7 @@ def survey(photo: Photo, view: View) -> Surface:
     kinds[view.covered] = Kind.CARD
     # A lighter margin may be the only water in the sun, and the middle a shadow.
     sunlit = _is_margin(kinds) & _looks_sunlit(found, grain)
-    water = (kinds == Kind.WATER) | (kinds == Kind.SHADOW) | sunlit
+    water = (kinds == Kind.WATER) | sunlit | ((kinds == Kind.SHADOW) & (found.residual[0] > 0))
     return Surface(view, kinds, found.ripple, _light_step(found, water & view.field))
 
 
@@ -76,7 +76,9 @@ class _Blobs:
         left, top, across, down, self.area = stats.T
         self.broad = self.area > _BROAD_SHARE * view.field.size
         self.at_edge = (left == 0) | (top == 0) | (left + across == width) | (top + down == height)
-        self.at_top = (top == 0) & (across > 0.3 * width)
+        self.at_top = ((top == 0) | ((top + down < 0.33 * height) & self.at_edge)) & (
+            across > 0.3 * width
+        )
         self.high = centres[:, 1] < 0.24 * height
         self.lighter, self.redder, bluer = map(self._mean, found.residual)
         self.tinted, self.white = _is_tinted(self.redder, bluer), self._mean(white) > 0.1

@@ -9,8 +9,8 @@ import numpy as np
 
 from limnolens.arrays import Floats
 from limnolens.imaging.card import layout
-from limnolens.imaging.card.pose import focal_length_px
 from limnolens.imaging.card.printing import card_image
+from limnolens.imaging.viewing import camera_matrix
 
 _SKIN = np.array([0.42, 0.25, 0.18], np.float32)
 _PIXELS_PER_MM = 4
@@ -67,17 +67,13 @@ class HeldCard:
 
     def _homography(self, shape: tuple[int, ...], view_deg: float) -> Floats:
         """From millimetres on the card to pixels, moved as needed to keep it all in the frame."""
-        size, focal, view = (
-            np.array(shape[1::-1]),
-            focal_length_px(shape, None),
-            np.radians(view_deg),
-        )
+        size, view = np.array(shape[1::-1]), np.radians(view_deg)
         to_camera = np.array(
             [[1, 0, 0], [0, -np.cos(view), -np.sin(view)], [0, np.sin(view), -np.cos(view)]]
         )
         across, up, _ = (to_camera @ self.rotation).T
-        camera = np.array([[focal, 0, size[0] / 2], [0, focal, size[1] / 2], [0, 0, 1]])
-        depth = focal * layout.WIDTH_MM / (self.width * size[0])
+        camera = camera_matrix(*size)
+        depth = camera[0, 0] * layout.WIDTH_MM / (self.width * size[0])
         centre = np.array(self.centre) * size
         for _ in range(8):
             origin = depth * np.linalg.solve(camera, [*centre, 1])

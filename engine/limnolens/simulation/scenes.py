@@ -7,7 +7,7 @@ import numpy as np
 
 from limnolens.arrays import Floats
 from limnolens.imaging.card.layout import PRINT_WHITE
-from limnolens.imaging.card.pose import VIEW_ANGLE_DEG, focal_length_px, gravity_at
+from limnolens.imaging.viewing import VIEW_ANGLE_DEG, camera_matrix, gravity_at, sky_mirrored
 from limnolens.simulation import faults
 from limnolens.simulation.faults import Fault, texture
 from limnolens.simulation.held_card import HeldCard
@@ -15,7 +15,6 @@ from limnolens.simulation.light import Light
 from limnolens.simulation.phone import Phone
 from limnolens.simulation.tags import Visit, tagged_jpeg
 
-_WATER_INDEX = 1.34
 _FOLIAGE = np.array([0.035, 0.06, 0.02])
 _FLARE = 0.004  # Share of the frame's mean light that the lens scatters everywhere
 
@@ -94,7 +93,9 @@ class Scene:
             weight * texture(self._shape, (swell * finer, swell * finer / 2.5), rng)
             for finer, weight in ((1, 0.65), (2.5, 0.6), (6, 0.45))
         )
-        mirror = self._fresnel()[:, None] * np.exp(self.ripples * waves - self.ripples**2 / 2)
+        mirror = self._mirrored_by_row()[:, None] * np.exp(
+            self.ripples * waves - self.ripples**2 / 2
+        )
         body = (1 + 0.08 * self.ripples * waves)[..., None] * self._seen(
             self.water * self.light.total
         )  # type: ignore[index]
@@ -109,17 +110,11 @@ class Scene:
             scene[land] = trees[land]
         return scene
 
-    def _fresnel(self) -> Floats:
+    def _mirrored_by_row(self) -> Floats:
         """The share of sky that each row mirrors: more towards the horizon."""
         above_centre = np.linspace(0.5, -0.5, self.size[1]) * self.size[1]
-        angle = np.radians(self.view_deg) + np.arctan(
-            above_centre / focal_length_px(self._shape, None)
-        )
-        angle = np.abs(angle).clip(0.01, 1.4)
-        inside = np.arcsin(np.sin(angle) / _WATER_INDEX)
-        across = np.sin(angle - inside) / np.sin(angle + inside)
-        along = np.tan(angle - inside) / np.tan(angle + inside)
-        return np.asarray((across**2 + along**2) / 2, np.float32)
+        off_axis = np.degrees(np.arctan(above_centre / camera_matrix(*self.size)[0, 0]))
+        return sky_mirrored(self.view_deg + off_axis).astype(np.float32)
 
     def _shoot(self, scene: Floats, view_deg: float, stops: float = 0) -> bytes:
         linear, gain = self.phone.expose(scene.astype(np.float32), self.rng, stops)

@@ -9,7 +9,7 @@ import piexif
 from PIL import Image
 
 from limnolens.arrays import Floats, Integers
-from limnolens.imaging.card.pose import MAIN_CAMERA_35MM
+from limnolens.imaging.viewing import MAIN_CAMERA_35MM
 
 _SECONDS_PER_GAIN = 1 / 4000  # At ISO 50 and f/1.8, under a high sun
 

@@ -11,8 +11,9 @@ from limnolens.imaging.card import layout
 from limnolens.photos.scaling import reduced
 
 MARKERS_NEEDED = 3
-# Reduction and threshold window of each try: cheapest first, then for small or blurred markers.
-_SEARCHES = ((2, 15), (1, 13), (4, 9), (1, 41))
+# Reduction and threshold window of each try, cheapest first; the later ones only when a card shows.
+_FIRST_SEARCH = (2, 15)
+_FURTHER_SEARCHES = ((1, 13), (4, 9), (0.5, 21), (1, 41))
 # A frame with no black-on-white edge anywhere holds no card, and is not searched.
 _MIN_EDGE_CONTRAST = 0.3
 _MAX_MISFIT = 0.3  # Of a marker's side
@@ -42,17 +43,19 @@ def find_card(green: Integers) -> FoundCard | None:
     grey = cv2.convertScaleAbs(green, alpha=255 / max(brightest, 1))
     if brightest - darkest < _MIN_EDGE_CONTRAST * brightest or not _has_edges(grey):
         return None
-    markers: dict[int, Floats] = {}
-    for number, (reduction, window) in enumerate(_SEARCHES):
-        markers |= _detect(grey, reduction, window)
-        if len(markers) == len(layout.MARKERS) or (number == 2 and not markers):
+    markers = _detect(grey, *_FIRST_SEARCH)
+    for number, search in enumerate(_FURTHER_SEARCHES):
+        if len(markers) == len(layout.MARKERS) or (number > 0 and len(markers) == MARKERS_NEEDED):
             break
+        if number == 1 and not markers and not has_card_shape(green):
+            break
+        markers = _detect(grey, *search) | markers
     return _fitted(markers) if markers else None
 
 
-def has_card_shape(blue: Integers) -> bool:
+def has_card_shape(channel: Integers) -> bool:
     """A light quadrilateral with a dark middle: the card, even when too blurred to be read."""
-    small = reduced(blue, 2 * max(max(blue.shape) // 400, 1))
+    small = reduced(channel, 2 * max(max(channel.shape) // 400, 1))
     usual, lightest = float(np.median(small[::4, ::4])), float(small.max())
     if lightest - usual < _MIN_EDGE_CONTRAST * lightest:
         return False
@@ -86,12 +89,14 @@ def _has_edges(grey: Integers) -> bool:
     return np.count_nonzero(contrast > 255 * _MIN_EDGE_CONTRAST) > 50
 
 
-def _detect(grey: Integers, reduction: int, window: int) -> dict[int, Floats]:
-    grey = reduced(grey, reduction)
+def _detect(grey: Integers, reduction: float, window: int) -> dict[int, Floats]:
+    if reduction < 1:
+        grey = cv2.resize(grey, None, fx=1 / reduction, fy=1 / reduction)
+    grey = reduced(grey, int(reduction))
     settings = cv2.aruco.DetectorParameters()
     settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = window
     settings.adaptiveThreshConstant = 12  # Above most ripples, whose outlines are slow to trace.
-    settings.minMarkerPerimeterRate = 0.06
+    settings.minMarkerPerimeterRate = 0.05
     settings.polygonalApproxAccuracyRate = 0.06
     settings.perspectiveRemoveIgnoredMarginPerCell = 0.25
     corners, ids, _ = cv2.aruco.ArucoDetector(layout.DICTIONARY, settings).detectMarkers(grey)

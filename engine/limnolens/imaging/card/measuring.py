@@ -59,7 +59,7 @@ def _patches(photo: Photo) -> Patches:
     if card is None:
         raise InputError("no card was found; lay it flat and fill half the photo with it")
     # A pale print is the very thing to be measured.
-    checks = read_card(photo, card, layout.NOMINAL_STEPS)[1]
+    checks = read_card(photo, card)[1]
     problems = problems_in([check for check in checks if check.name != "card_contrast"])
     if problems:
         raise InputError(problems[0].message)

@@ -1,5 +1,6 @@
 """Reads a found card: its grey patches, whether they can be trusted, and the phone's response."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,7 @@ _STEPS = np.array(list(layout.PATCHES.values()))
 _CENTRES_MM = np.array([patch.centre for patch in layout.PATCHES])
 _INSET_MM = 5  # Clear of the light that bleeds in from a patch's neighbours
 _FINGER_REACH_MM = 40
+_SHOULDER = 0.92  # Above this pixel value, a step adds little to the fit
 # A patch this far from its twins, as a log ratio of light, is not as it was printed.
 _ODD = 0.17
 
@@ -47,15 +49,18 @@ class Patches:
             self.encoded[keep], self.steps[keep], self.centres_mm[keep], self.radius[keep]
         )
 
-    def fit(self, printed: Floats, is_raw: bool) -> Response:
-        return fit_response(self.encoded, self.radius, printed[self.steps], is_raw)
+    def fit(self, printed: Floats, is_raw: bool, doubt: float = 0) -> Response:
+        return fit_response(self.encoded, self.radius, printed[self.steps], is_raw, doubt)
 
     def step_medians(self, values: Floats) -> dict[int, float]:
         return {int(step): float(np.median(values[self.steps == step])) for step in set(self.steps)}
 
 
-def read_card(photo: Photo, card: FoundCard, printed: Floats) -> tuple[CardReading, list[Check]]:
-    """`printed` is the reflectance of each grey step on this print."""
+def read_card(
+    photo: Photo, card: FoundCard, measured: Sequence[float] | None = None
+) -> tuple[CardReading, list[Check]]:
+    """`measured` is the reflectance of each grey step on this print, if that is known."""
+    printed = np.array(measured) if measured else layout.NOMINAL_STEPS
     outline = card.project(layout.OUTLINE) / photo.pixels.shape[1::-1]
     refused = CardReading(outline=outline.round(4).tolist())
     checks = screen(card_edge_width=marker_blur(photo, card), card_markers=len(card.markers))
@@ -68,7 +73,8 @@ def read_card(photo: Photo, card: FoundCard, printed: Floats) -> tuple[CardReadi
         card_level=patches.encoded.max(initial=0) * (2 if photo.profile.is_raw else 1),
     )
     if all(check.passed for check in checks):
-        checks += screen(card_steps=np.count_nonzero(np.bincount(usable.steps) >= 2))
+        clear_of_white = usable.steps[usable.encoded[:, 1] < _SHOULDER]
+        checks += screen(card_steps=np.count_nonzero(np.bincount(clear_of_white) >= 2))
     if not all(check.passed for check in checks):
         return refused, checks
     offsets = _offsets(patches, usable, printed, photo.profile.is_raw)
@@ -78,7 +84,7 @@ def read_card(photo: Photo, card: FoundCard, printed: Floats) -> tuple[CardReadi
     good = patches[is_usable(patches.encoded) & (np.abs(offsets) <= _ODD)]
     reading = CardReading(
         outline=refused.outline,
-        response=good.fit(printed, photo.profile.is_raw),
+        response=good.fit(printed, photo.profile.is_raw, doubt=0.2 if measured else 1),
         darkest=printed[good.steps].min(),
         lightest=printed[good.steps].max(),
         pose=card_pose(card, photo),

@@ -3,18 +3,18 @@
 import numpy as np
 from pydantic import BaseModel
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Mask
+from limnolens.imaging.card.layout import PRINT_BLACK, PRINT_WHITE
 from limnolens.photos import srgb
 
 # Outside these pixel values a grey is clipped or crushed, and says nothing.
 LOWEST_USABLE, HIGHEST_USABLE = 0.02, 0.965
 
-# ln(reflectance) is linear in: 1, ln(sRGB-decoded value), three bends, and the squared distance
-# from the frame's centre (vignetting). The prior is a plain sRGB camera, and it is what carries the
-# curve below the darkest grey.
-_PRIOR_MEAN = np.array([0.0, 1, 0, 0, 0, 0])
-_PRIOR_SD = np.array([10, 0.15, 0.4, 0.6, 1.0, 0.15])
-_RAW_PRIOR_SD = np.array([10, 1e-4, 1e-4, 1e-4, 1e-4, 0.3])
+# ln(reflectance) is linear in: 1, ln(sRGB-decoded value), the step from sRGB's toe to a plain gamma,
+# three bends, and the squared distance from the frame's centre (vignetting). The prior, a mean and a
+# standard deviation for each, is what carries the curve below the darkest grey.
+_PRIOR = np.array([[0, 1, 0.35, 0, 0, 0, 0], [10, 0.15, 0.3, 0.4, 0.6, 1, 0.15]])
+_RAW_PRIOR = np.array([[0, 1, 0, 0, 0, 0, 0], [10, *[1e-4] * 5, 0.3]])
 
 
 class Response(BaseModel, frozen=True):
@@ -25,29 +25,43 @@ class Response(BaseModel, frozen=True):
         return np.exp(np.sum(_terms(encoded, radius) * self.coefficients, axis=-1))
 
 
-def is_usable(encoded: Floats) -> np.ndarray:
+def is_usable(encoded: Floats) -> Mask:
     return np.asarray(np.all((encoded > LOWEST_USABLE) & (encoded < HIGHEST_USABLE), axis=-1))
 
 
-def fit_response(encoded: Floats, radius: Floats, reflectance: Floats, is_raw: bool) -> Response:
-    """Bayesian least squares for each channel of `encoded`, which has a row a grey patch."""
+def fit_response(
+    encoded: Floats, radius: Floats, reflectance: Floats, is_raw: bool, doubt: float = 0
+) -> Response:
+    """Bayesian least squares for each channel of `encoded`, which has a row a grey patch.
+
+    `doubt` is 1 for a print that nobody has measured. Without it, a black that is a little off
+    bends the curve, and the bend grows on the way down to dark water.
+    """
     # Near white a phone's curve flattens, so a small error in value is a large one in light.
-    noise = 0.015 + 0.06 * encoded**8
-    prior_sd = _PRIOR_SD
+    noise = 0.012 + 0.06 * encoded**8
     if is_raw:
         # Only the gain is unknown, and a print's light greys are better known than its dark ones.
-        noise, prior_sd = (
-            np.broadcast_to(0.02 / np.sqrt(reflectance[:, None]), noise.shape),
-            _RAW_PRIOR_SD,
-        )
-    terms = (_terms(encoded, radius) / noise[..., None]).transpose(1, 0, 2)
-    misfit = (np.log(reflectance)[:, None] / noise).T - terms @ _PRIOR_MEAN
+        noise = np.tile(0.02 / np.sqrt(reflectance[:, None]), 3)
+    prior_mean, prior_sd = np.hstack([_RAW_PRIOR if is_raw else _PRIOR, [[0, 0], [1, 1]]])
+    misprints = np.repeat(doubt * _misprints(reflectance)[:, None], 3, axis=1)
+    terms = (np.dstack([_terms(encoded, radius), misprints]) / noise[..., None]).swapaxes(0, 1)
+    misfit = (np.log(reflectance)[:, None] / noise).T - terms @ prior_mean
     precision = terms.mT @ terms + np.diag(prior_sd**-2.0)
     change = np.linalg.solve(precision, terms.mT @ misfit[..., None])[..., 0]
-    return Response(coefficients=(_PRIOR_MEAN + change).tolist())
+    return Response(coefficients=(prior_mean + change)[:, :-2].tolist())
+
+
+def _misprints(reflectance: Floats) -> Floats:
+    """How ln(reflectance) moves with the black 8 % off, and with the dot gain 3.5 % off."""
+    span = PRINT_WHITE - PRINT_BLACK
+    bare = ((reflectance - PRINT_BLACK) / span).clip(1e-6, 1)
+    changes = [0.08 * PRINT_BLACK * (1 - bare), 0.035 * span * bare * np.log(bare)]
+    return np.column_stack(changes) / reflectance[:, None]
 
 
 def _terms(encoded: Floats, radius: Floats | float) -> Floats:
-    light = np.log(srgb.decode(np.maximum(encoded, 1e-3)))
-    spread = np.broadcast_to(np.square(radius)[..., None], encoded.shape)
-    return np.stack([np.ones_like(light), light, encoded, encoded**2, encoded**6, spread], axis=-1)
+    encoded = np.maximum(encoded, 1e-3)
+    light = np.log(srgb.decode(encoded))
+    toe, bends = 2.2 * np.log(encoded) - light, (encoded, encoded**2, encoded**6)
+    off_centre = np.broadcast_to(np.square(radius)[..., None], encoded.shape)
+    return np.stack([np.ones_like(light), light, toe, *bends, off_centre], axis=-1)

@@ -1,0 +1,100 @@
+"""How well colour holds between rendered photos of one water, and what a tipped card costs."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from skimage.color import deltaE_ciede2000
+
+from benchmarks import baseline
+from benchmarks.renderings import Trial, analysed, in_hand, random_print, small
+from limnolens.simulation.held_card import HeldCard
+from limnolens.simulation.light import Light
+from limnolens.simulation.scenes import Scene
+
+LAB = slice(3, 6)
+
+
+def paper_features(scene: Scene, photos: int) -> list[np.ndarray]:
+    """By the plain baseline, from files, with no card in the picture."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "photo.jpg")
+        path.write_bytes(small(scene).sheet_photo())
+        sheet, rows = baseline.sheet_mean(str(path)), []
+        for _ in range(photos):
+            path.write_bytes(scene.water_photo())
+            rows.append(baseline.features(str(path), sheet))
+    return rows
+
+
+def difference(first, second) -> float:
+    """CIEDE2000 between two photos' verdicts; NaN when either was rejected."""
+    if not (first.accepted and second.accepted):
+        return np.nan
+    return deltaE_ciede2000(*(list(each.features.values())[LAB] for each in (first, second)))
+
+
+def compare(job: tuple[str, Scene, Scene]) -> list[dict]:
+    water_type, scene, other = job
+    printed = random_print(scene.rng)
+    repeats = [scene.water_photo(in_hand(printed, scene.rng)) for _ in range(2)]
+    elsewhere = [other.water_photo(in_hand(random_print(other.rng), other.rng))]
+    here, there = (
+        analysed(repeats, sky=small(scene).sky_photo()),
+        analysed(elsewhere, sky=small(other).sky_photo()),
+    )
+    plain, paper = analysed(repeats), [*paper_features(scene, 2), *paper_features(other, 1)]
+    return [
+        {
+            "water": water_type,
+            "repeats, card": difference(*plain.photos),
+            "repeats, paper": deltaE_ciede2000(paper[0][LAB], paper[1][LAB]),
+            "across, card": difference(plain.photos[0], analysed(elsewhere).photos[0]),
+            "across, card and sky": difference(here.photos[0], there.photos[0]),
+            "across, paper": deltaE_ciede2000(paper[0][LAB], paper[2][LAB]),
+        }
+    ]
+
+
+def tip(scene: Scene) -> list[dict]:
+    """Under a low, clear sun, which is the worst case."""
+    scene = replace(scene, light=Light(cloud=0, sun_elevation_deg=25), bank=0)
+    towards = scene.rng.uniform(0, 360)
+    photos = {
+        tilt: analysed(
+            [scene.water_photo(HeldCard(tilt_deg=tilt, tilt_towards_deg=towards))]
+        ).photos[0]
+        for tilt in (0, 5, 10, 20)
+    }
+    return [
+        {
+            "tilt": tilt,
+            "gravity": scene.phone.records_gravity,
+            "light error, %": 100 * abs(photo.reflectance[1] / photos[0].reflectance[1] - 1),
+            "warned, %": 100 * any(note.code == "card-tilt" for note in photo.advice),
+        }
+        for tilt, photo in photos.items()
+        if photo.reflectance and photos[0].reflectance
+    ]
+
+
+def main() -> None:
+    trial = Trial.from_command_line(count=200)
+    jobs = []
+    for number, water in enumerate(trial.balanced_waters(100)):
+        scene = other = trial.scene(water, trial.rng(100, number))
+        while other.phone is scene.phone:
+            other = trial.scene(water, scene.rng)
+        jobs.append((water["type"], scene, other))
+    rows = trial.run(compare, jobs)
+    table = pd.concat([rows, rows.assign(water="all")]).groupby("water").median()
+    print(f"Median CIEDE2000, {len(rows)} waters\n{table.round(2).to_string()}")
+    tipped = trial.run(tip, [scene for _, scene, _ in jobs[::4]])
+    print(tipped.groupby("tilt")["light error, %"].quantile([0.5, 0.9]).unstack().round(1))
+    print(tipped.pivot_table("warned, %", "tilt", "gravity").round(0))
+
+
+if __name__ == "__main__":
+    main()

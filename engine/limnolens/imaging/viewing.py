@@ -1,0 +1,63 @@
+"""The angle at which the camera sees the water, and how much sky the water mirrors there."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limnolens.arrays import Floats
+from limnolens.photos.metadata import Metadata
+
+VIEW_ANGLE_DEG = 40  # From straight down: little mirrored sky, and no photographer's shadow
+# Mirrored by lightly rippled water at that angle, 135° from the sun (Mobley 1999).
+SKY_MIRRORED = 0.028
+MAIN_CAMERA_35MM = 26
+_FULL_FRAME_DIAGONAL_MM = 43.27
+_WATER_INDEX = 1.34
+
+
+def camera_matrix(width: int, height: int, focal_length_35mm: float | None = None) -> Floats:
+    diagonals = (focal_length_35mm or MAIN_CAMERA_35MM) / _FULL_FRAME_DIAGONAL_MM
+    focal = diagonals * math.hypot(width, height)
+    return np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+
+
+def gravity_at(view_angle_deg: float) -> Floats:
+    """Down, for a camera with no roll: x right, y down the picture, z into it."""
+    angle = math.radians(view_angle_deg)
+    return np.array([0, math.sin(angle), math.cos(angle)])
+
+
+def recorded_gravity(tags: Metadata) -> Floats | None:
+    """None also where an editor turned the pixels upright and left gravity pointing sideways."""
+    return np.array(tags.down) if tags.down and tags.down[1] > abs(tags.down[0]) - 0.2 else None
+
+
+def angle_deg(first: Floats, second: Floats) -> float:
+    return math.degrees(math.atan2(np.linalg.norm(np.cross(first, second)), first @ second))
+
+
+def view_angle_deg(tags: Metadata, point: Floats) -> float:
+    """At a point given as shares of the frame; the protocol's, where gravity is not recorded."""
+    down = recorded_gravity(tags)
+    if down is None:
+        return VIEW_ANGLE_DEG
+    camera = camera_matrix(tags.width, tags.height, tags.focal_length_35mm)
+    return angle_deg(np.linalg.solve(camera, [*(point * (tags.width, tags.height)), 1]), down)
+
+
+def sky_mirrored(view_deg: ArrayLike) -> Floats:
+    """The share of the sky's light, which rises towards the horizon as Fresnel's equations say.
+
+    >>> sky_mirrored([40, 60]).round(3).tolist()
+    [0.028, 0.067]
+    """
+    return SKY_MIRRORED * _fresnel(view_deg) / _fresnel(VIEW_ANGLE_DEG)
+
+
+def _fresnel(view_deg: ArrayLike) -> Floats:
+    angle = np.radians(np.abs(view_deg).clip(0.5, 80))
+    inside = np.arcsin(np.sin(angle) / _WATER_INDEX)
+    across = np.sin(angle - inside) / np.sin(angle + inside)
+    along = np.tan(angle - inside) / np.tan(angle + inside)
+    return np.asarray((across**2 + along**2) / 2)
