@@ -1,0 +1,74 @@
+"""A real server and a real Chromium, which can reach nothing but loopback."""
+
+import os
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.service.support import Deployment
+
+#: Loopback counts as secure, so plain HTTP is tested under this name for it.
+PLAIN_HOST = "lake.test"
+# Waits end as soon as their condition holds, so patience costs nothing on an idle machine.
+_PATIENCE_MS = 120_000
+_SWITCHES = (
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+
+
+# Not for the session: Playwright's event loop would be in the way of other packages' tests.
+@pytest.fixture(scope="package")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("there is no chromium on PATH")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_SWITCHES)
+
+
+@pytest.fixture(scope="package")
+def server(browser, tmp_path_factory):
+    """Starts empty. Tests share it, each with a project of its own."""
+    with Deployment("local", tmp_path_factory.mktemp("browser")) as deployment:
+        yield deployment.serve()
+
+
+@pytest.fixture
+def new_context(browser):
+    """Opens fresh browser profiles. An uncaught error in any of their pages fails the test."""
+    contexts, errors = [], []
+
+    def open_context(**options):
+        context = browser.new_context(**{"locale": "en-GB"} | options)
+        context.set_default_timeout(_PATIENCE_MS)
+        context.on("weberror", lambda event: errors.append(event.error.stack or str(event.error)))
+        contexts.append(context)
+        return context
+
+    yield open_context
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture(scope="session")
+def check_accessibility():
+    """Fails on whatever axe-core finds serious or critical in the page as it stands."""
+
+    def check(page):
+        serious = [
+            (violation["id"], node["html"], node["failureSummary"])
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        assert not serious
+
+    return check
