@@ -105,9 +105,7 @@ def _advice(description: Description, parameter: Parameter, unit: str, basis: st
     if lacks_basis:
         example, fields = f"as {parameter.basis}", f'basis = "{parameter.basis}"'
     elif unit and unit == description.unit:
-        return (
-            f'To read it as another, put "{unit}" = "{parameter.unit}" under [units] in a mapping'
-        )
+        return "If it is only a spelling of a known unit, say of which under [units] in a mapping"
     else:
         example, fields = f"({parameter.unit})", f'unit = "{parameter.unit}"'
     return f'State it in the file, such as "{example}", or in a mapping: {name} = {{ {fields} }}'

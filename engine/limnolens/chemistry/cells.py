@@ -21,11 +21,11 @@ class Cells:
     @classmethod
     def of(cls, values: Sequence[str] | NDArray[np.object_]) -> Self:
         codes, texts = pd.factorize(np.asarray(values, dtype=object))
-        return cls(codes.astype(np.int32), texts)
+        return cls(codes.astype(np.min_scalar_type(-len(texts) - 1)), texts)
 
     @classmethod
     def constant(cls, text: str, length: int) -> Self:
-        return cls(np.zeros(length, np.int32), np.array([text], dtype=object))
+        return cls(np.zeros(length, np.int8), np.array([text], dtype=object))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Cells"]) -> "Cells":
@@ -48,6 +48,8 @@ class Cells:
     def relabel(self, texts: list[str]) -> "Cells":
         if texts == self.texts.tolist():
             return self
+        if not any(texts):
+            return Cells.constant("", len(self))
         merged = Cells.of(texts)
         return Cells(merged.codes[self.codes], merged.texts)
 
@@ -60,7 +62,14 @@ class Cells:
 
     def equals(self, text: str) -> Mask:
         matches: Mask = self.texts == text
-        return matches[self.codes] if matches.any() else np.zeros(len(self), bool)
+        found: Mask = (
+            self.codes == int(matches.argmax()) if matches.any() else np.zeros(len(self), bool)
+        )
+        return found
+
+    def joined(self) -> str:
+        """All the texts in one, to rule out at a stroke that any needs a closer look."""
+        return "\n".join(self.texts.tolist())
 
     def take(self, rows: Integers | Mask | slice) -> "Cells":
         """The chosen rows, without the texts that no longer occur."""
@@ -69,7 +78,7 @@ class Cells:
         used[codes] = True
         if used.all():
             return Cells(codes, self.texts)
-        return Cells((np.cumsum(used, dtype=np.int32) - 1)[codes], self.texts[used])
+        return Cells((np.cumsum(used, dtype=codes.dtype) - 1)[codes], self.texts[used])
 
     def replace(self, rows: Mask, other: "Cells") -> "Cells":
         """These cells, with the other's in the given rows."""

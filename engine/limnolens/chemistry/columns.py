@@ -138,6 +138,9 @@ def _add_companions(sheet: Sheet, entries: dict[str, Column]) -> None:
     loose = [each for each in headers if each not in entries and each not in results]
     for role in COMPANIONS:
         places = [headers.index(each) for each in loose if _unnamed_role(sheet, each) == role]
+        # One column of flags, or of units, among several results speaks for the whole row.
+        if len(places) == 1 < len(results) and not _holds_signs(sheet, headers[places[0]]):
+            continue
         for header, owner in _neighbours(headers, places, results).items():
             entries[header] = Column(role=cast("Role", role), of=owner)
     for header in (each for each in loose if each not in entries and _holds_signs(sheet, each)):
@@ -165,7 +168,9 @@ def _holds_signs(sheet: Sheet, header: str) -> bool:
 
 
 def _unnamed_role(sheet: Sheet, header: str) -> str | None:
-    return "qualifier" if _holds_signs(sheet, header) else role_of(sheet.label(header))
+    if _holds_signs(sheet, header):
+        return "qualifier"
+    return None if re.match("(?i)remarks|comment|note", header) else role_of(sheet.label(header))
 
 
 def _neighbours(headers: list[str], places: list[int], results: list[str]) -> dict[str, str]:
@@ -173,6 +178,4 @@ def _neighbours(headers: list[str], places: list[int], results: list[str]) -> di
     padded = ["", *headers, ""]
     sides = [{headers[place]: padded[place + 1 + step] for place in places} for step in (1, -1)]
     fitting = [side for side in sides if set(side.values()) <= set(results)]
-    # One column at the end of several results may well speak for the whole row.
-    is_row_wide = len(places) == 1 < len(results) and headers[places[0] - 1] == results[-1]
-    return fitting[0] if len(fitting) == 1 and not is_row_wide else {}
+    return fitting[0] if len(fitting) == 1 else {}

@@ -46,6 +46,7 @@ _CLOCK = re.compile(
 _STAMP = re.compile(
     r"(.*?\d\.?),?(?:T|\s+(?:at |- )?)(\d\d?(?:[:h]\d\d|\.\d\d$|\s?[aApP][mM]$|\d{4}Z?$).*)"
 )
+_ISO_STAMP = re.compile(r"[0-9]{4}-..-..[T ]..:")
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _YEARS = range(1850, 2100)
 
@@ -76,7 +77,7 @@ def read_date(text: str) -> dict[DateOrder | None, str]:
     >>> read_date("3/4/2024"), read_date("3 avril 2024")
     ({'day-first': '2024-04-03', 'month-first': '2024-03-04'}, {None: '2024-04-03'})
     """
-    plain = _FILLER.sub(" ", _plain(text)).strip()
+    plain = _FILLER.sub(" ", _plain(text)).strip(" ,.")
     words = re.findall(r"[0-9]+|[^\W0-9_年月日]+", plain)
     if len(words) == 1 and re.fullmatch("[0-9]{8}", words[0]):
         words = [words[0][:4], words[0][4:6], words[0][6:]]
@@ -152,7 +153,7 @@ def _split_serial(number: str, zero: datetime, unit_s: float) -> tuple[str, str]
 
 def split_stamp(text: str) -> tuple[str, str]:
     """The date's text and the clock time's."""
-    if text[13:14] == ":" and text[10] in "T " and text[:4].isdigit():
+    if _ISO_STAMP.match(text):
         return text[:10], text[11:]
     if re.fullmatch(r"[2-7][0-9]{4}([.,][0-9]+)?", text):  # a spreadsheet's days since 1900
         day, clock = _split_serial(text, _SERIAL_ZERO, 86_400)
@@ -172,9 +173,7 @@ def is_date(text: str) -> bool:
 
 def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = None) -> Stamps:
     """A column of dates. Other cells, or a column that names each month, may settle the order."""
-    halves = [split_stamp(text) for text in cells.texts]
-    days = cells.relabel([day for day, _ in halves])
-    clocks = cells.relabel([clock for _, clock in halves])
+    days, clocks = _split_stamps(cells)
     meanings = [read_date(text) for text in days.texts]
     orders: set[DateOrder | None] = {order} if order else _orders_that_fit(meanings)
     if len(orders) > 1 and months is not None:
@@ -184,6 +183,14 @@ def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = No
     dates = days.relabel([each.pop() if len(each) == 1 else "" for each in options])
     times = clocks.map(lambda text: read_time(text) or "")
     return Stamps(dates, times, (counts == 0) & ~days.test(EMPTY_WORDS.fullmatch), counts > 1)
+
+
+def _split_stamps(cells: Cells) -> tuple[Cells, Cells]:
+    texts = cells.texts.tolist()
+    if all(map(_ISO_STAMP.match, texts)):  # loggers write a million of these, all different
+        return cells.relabel([t[:10] for t in texts]), cells.relabel([t[11:] for t in texts])
+    halves = list(map(split_stamp, texts))
+    return cells.relabel([day for day, _ in halves]), cells.relabel([clock for _, clock in halves])
 
 
 def _orders_that_fit(meanings: Iterable[dict[DateOrder | None, str]]) -> set[DateOrder | None]:

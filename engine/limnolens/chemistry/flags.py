@@ -2,12 +2,16 @@
 
 import re
 
+from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.numbers import NOT_DETECTED
 
 # <-4> and <-3> are the flags of the US National Estuarine Research Reserves; U and R are US EPA's.
-_BELOW = re.compile(rf"<=?|≤|lt|less than|uj?|{NOT_DETECTED}|.*(<-4>|\bbelow\b).*", re.I)
-_ABOVE = re.compile(r">=?|≥|gt|greater than|tntc|.*(<-5>|\babove\b).*", re.I)
-_REJECTED = re.compile(r"r|<-3>.*|(.*\W)?(reject(ed)?|invalid(ated)?|void|unusable)(\W.*)?", re.I)
+_RANGE = "(the )?(method |upper |lower )?(detect|quanti|report|operating|range)"
+_BELOW = re.compile(rf"<=?|≤|lt|less than|uj?|{NOT_DETECTED}|.*(<-4>|\bbelow {_RANGE}).*", re.I)
+_ABOVE = re.compile(rf">=?|≥|gt|greater than|tntc|.*(<-5>|\babove {_RANGE}).*", re.I)
+_REJECTED = re.compile(
+    r"r|<-3>.*|(.*\W)?(?<!not )(reject(ed)?|invalid(ated)?|void|unusable)(\W.*)?", re.I
+)
 _NOT_WATER = re.compile(r"(?i)(?!.*water).*\b(sediment|soil|tissue|biota|air|sludge|biological)")
 _TYPES = {
     "blank": re.compile(r"(?i)(?<![a-z])(blank|blk|blanco|blindwert)(?![a-z])"),
@@ -39,13 +43,22 @@ def read_sample_type(text: str) -> str:
     return next((name for name, pattern in _TYPES.items() if pattern.search(text)), "")
 
 
-def split_sample_name(name: str) -> tuple[str, str]:
-    """A site or bottle without its mark, and the sample type that the mark gives.
+def read_remarked_type(remark: str) -> str:
+    """Only a remark that is nothing but a type counts: "blank was fine" does not."""
+    if re.fullmatch(r"(?i)((field|lab) )?(dup|duplicate|replicate)( of \S+)?", remark):
+        return "duplicate"
+    return "blank" if _BLANK_NAME.fullmatch(remark) else ""
 
-    >>> split_sample_name("S03-DUP"), split_sample_name("Field blank")
-    (('S03', 'duplicate'), ('Field blank', 'blank'))
-    """
-    lower = name.lower()
-    if "dup" in lower and (bare := _DUPLICATE_SUFFIX.sub("", name)) != name:
-        return bare, "duplicate"
-    return name, "blank" if "bl" in lower and _BLANK_NAME.fullmatch(name) else ""
+
+def split_sample_names(names: Cells) -> tuple[Cells, Cells]:
+    """Sites or bottles without marks such as the -DUP of S03-DUP, and the types these give."""
+    joined = names.joined().lower()
+    if not any(mark in joined for mark in ("dup", "blank", "blk")):
+        return names, Cells.constant("", len(names))
+    return names.map(lambda name: _DUPLICATE_SUFFIX.sub("", name)), names.map(_type_in_name)
+
+
+def _type_in_name(name: str) -> str:
+    if _DUPLICATE_SUFFIX.search(name):
+        return "duplicate"
+    return "blank" if _BLANK_NAME.fullmatch(name) else ""

@@ -10,6 +10,7 @@ from limnolens.chemistry.numbers import EMPTY_WORDS, Kind, is_number, read_numbe
 from limnolens.chemistry.units import parse_unit
 
 Row = list[str]
+_MOST_TITLES = 10
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,25 @@ def _known_names(row: Row) -> int:
 
 def header_row(rows: list[Row]) -> int:
     """The row of words above the data with most known names, and then with most cells."""
-    width = max(len(filled(row)) for row in rows)
-    best, best_score = None, (0, 0)
+    widths = [
+        0 if filled(row)[0].endswith(":") and len(filled(row)) < 3 else len(filled(row))
+        for row in rows
+    ]
+    best, best_score, is_past_data = 0, (0, 0), False
     for index, row in enumerate(rows):
-        cells = filled(row)
-        data = sum(map(is_datum, cells))
-        if data and min(len(cells), best_score[1]) > 0.7 * width:
-            break
-        score = (_known_names(row), len(cells))
-        is_wide = len(cells) >= max(min(2, width), width / 3)
-        if is_wide and data <= len(cells) / 4 and score > best_score:
-            best, best_score = index, score
-    first_wide = next(index for index, row in enumerate(rows) if len(filled(row)) > width / 2)
-    # Headers that are numbers (years, wavelengths) lose to no row of mere words far below.
-    return first_wide if best is None or (best > first_wide + 5 and not best_score[0]) else best
+        data, known = sum(map(is_datum, filled(row))), _known_names(row)
+        is_words = data <= widths[index] / 4 and not is_past_data
+        is_wide = widths[index] >= max(min(2, max(widths)), max(widths) / 3)
+        if is_wide and (is_words or known > 1) and (known, widths[index]) > best_score:
+            best, best_score = index, (known, widths[index])
+        elif data and min(widths[index], best_score[1]) > 0.7 * max(widths):
+            is_past_data = True
+            if best_score[0] > 1:
+                break
+    # Headers may be numbers, such as years: no narrower or far later row of mere words beats them.
+    first = next((i for i, width in enumerate(widths) if width > max(widths) / 2), 0)
+    is_weak = best_score[0] < 2 and (best_score[1] < widths[first] or best > first + _MOST_TITLES)
+    return first if is_weak else best
 
 
 def _is_unit(cell: str) -> bool:

@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from limnolens.arrays import Integers
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.column_mapping import Column, ColumnMapping
 from limnolens.chemistry.columns import Columns, identify_columns, loosely
 from limnolens.chemistry.dates import is_date
 from limnolens.chemistry.layout import read_sheets
-from limnolens.chemistry.measurements import Measurements, read_measurements
+from limnolens.chemistry.measurements import Measurements
 from limnolens.chemistry.numbers import QUALIFIERS, Kind, is_number
 from limnolens.chemistry.problems import Problem
-from limnolens.chemistry.sampling import read_sampling
+from limnolens.chemistry.result_columns import read_result_columns
+from limnolens.chemistry.sampling import Sampling, read_sampling
 from limnolens.chemistry.sheets import Sheet
 
 RESULT_COLUMNS = (
@@ -27,7 +28,7 @@ RESULT_COLUMNS = (
 )  # fmt: skip
 _OPTIONAL_COLUMNS = ("latitude", "longitude", "limit_minimum", "limit_maximum")
 _NUMBER_COLUMNS = ("depth_m", "value", *_OPTIONAL_COLUMNS)
-_ORDINARY_PH = (4, 10)
+_SHOWN_HEADERS = 12
 
 
 @dataclass(frozen=True)
@@ -125,47 +126,30 @@ def _with_site(columns: Columns) -> Columns:
 def _read_sheet(columns: Columns) -> _Part:
     sheet = columns.sheet
     part = _Part({}, list(sheet.problems), list(sheet.notes), dict(columns.entries))
-    measured = {header: read_measurements(columns, header) for header in columns.result_headers}
-    if not columns.is_long:
-        # A column such as "Colour" that holds only words is no column of results.
-        words = [h for h, each in measured.items() if _is_words(each, columns.entries[h])]
-        part.columns |= dict.fromkeys(words, Column(role="ignore"))
-        measured = {header: each for header, each in measured.items() if header not in words}
+    measured = read_result_columns(columns)
+    part.columns |= {h: Column(role="ignore") for h in columns.result_headers if h not in measured}
     if not measured:
-        shown = ", ".join(map(repr, list(sheet.columns)[:8]))
-        message = f"no parameter was recognised among {shown}; name them in a mapping"
-        part.problems.append(Problem(sheet.source, None, "", message))
+        _explain_nothing(sheet, part)
         return part
     for each in measured.values():
         part.problems += each.problems
         (part.names if columns.is_long else part.columns).update(each.recognised)
-    part.problems += _hold_back_swaps(sheet, measured)
     part.notes += _notes(columns, part.columns, measured)
-    part.results = _results(columns, measured, part.problems)
+    sampling = read_sampling(columns)
+    part.problems += sampling.problems
+    part.notes += [f"{sheet.source}: {note}" for note in sampling.notes]
+    part.results = _results(sheet, sampling, measured)
     return part
 
 
-def _is_words(measured: Measurements, entry: Column) -> bool:
-    is_colour = "true_colour" in measured.parameters.texts and entry.parameter is None
-    return is_colour and bool((measured.kinds >= Kind.EMPTY).all())
-
-
-def _hold_back_swaps(sheet: Sheet, measured: dict[str, Measurements]) -> list[Problem]:
-    """Beside a pH of 352, a conductivity of 7.2 is possible but just as wrong."""
-    problems = []
-    for left, right in pairwise(measured):
-        for ph, header in ((measured[left], right), (measured[right], left)):
-            other = measured[header]
-            if ph.parameters.texts.tolist() != ["ph"] or np.isnan(ph.impossible).all():
-                continue
-            looks_like_ph = (other.values >= _ORDINARY_PH[0]) & (other.values <= _ORDINARY_PH[1])
-            usual = other.values[other.keep & np.isnan(ph.impossible) & ~np.isnan(other.values)]
-            if len(usual) and np.median(usual) < 2 * _ORDINARY_PH[1]:
-                continue  # such values are ordinary here
-            swapped = other.keep & looks_like_ph & (ph.impossible > 0)
-            other.keep[swapped] = False
-            problems += sheet.problems_at(swapped, header, "held back: it seems swapped with pH")
-    return problems
+def _explain_nothing(sheet: Sheet, part: _Part) -> None:
+    cells = chain.from_iterable(column.texts for column in sheet.columns.values())
+    if sheet.name and not any(map(is_number, cells)):
+        part.notes.append(f"{sheet.source}: this sheet holds no numbers, and was passed over")
+        return
+    shown = ", ".join(map(repr, list(sheet.columns)[:_SHOWN_HEADERS]))
+    message = f"no parameter was recognised among {shown}; name them in a mapping (--save-mapping)"
+    part.problems.append(Problem(sheet.source, None, "", message))
 
 
 def _notes(
@@ -175,6 +159,8 @@ def _notes(
     ignored = [
         h for h in sheet.columns if entries[h].role == "ignore" and sheet.columns[h].texts.any()
     ]
+    if columns.is_long and len(ignored) > _SHOWN_HEADERS:
+        ignored[_SHOWN_HEADERS:] = ["..."]
     empty = sum(int((each.kinds == Kind.EMPTY).sum()) for each in measured.values())
     lists = {
         "no unit is stated, so the usual one was taken for": [
@@ -186,38 +172,45 @@ def _notes(
             for name, entry in each.recognised.items()
             if not entry.parameter and not entry.role
         ],
-        "columns not imported:": ignored
-        if not columns.is_long
-        else ignored[:8] + ["..."] * (len(ignored) > 8),
+        "columns not imported:": ignored,
         "cells that are empty or say that there is no value:": [f"{empty:,}"] if empty else [],
     }
     return [f"{sheet.source}: {text} {', '.join(items)}" for text, items in lists.items() if items]
 
 
-def _results(
-    columns: Columns, measured: dict[str, Measurements], problems: list[Problem]
-) -> dict[str, Any]:
+def _results(sheet: Sheet, sampling: Sampling, measured: dict[str, Measurements]) -> dict[str, Any]:
     """Row by row, and within a row from left to right."""
-    sampling = read_sampling(columns)
-    problems += sampling.problems
     series = list(measured.values())
     keep = np.column_stack([each.keep & sampling.usable for each in series])
-    rows, places = np.nonzero(keep)
-    picks: Integers = places * len(keep) + rows
+    counts = keep.sum(axis=1)
+
+    def kept(arrays: list[NDArray[Any]]) -> NDArray[Any]:
+        return np.column_stack(arrays)[keep]
 
     def texts(parts: list[Cells]) -> Cells:
-        return Cells.concatenate(parts).take(picks)
+        whole = Cells.concatenate(parts)
+        return Cells(kept(np.split(whole.codes, len(parts))), whole.texts)
 
-    kinds = np.concatenate([each.kinds.astype(np.int8) for each in series])[picks]
     return {
-        **{name: cells.take(rows) for name, cells in sampling.texts.items()},
-        **{name: values[rows] for name, values in (sampling.numbers | series[0].limits).items()},
-        "parameter": texts([each.parameters for each in series]),
-        "value": np.concatenate([each.values for each in series])[picks],
+        **{
+            name: Cells(cells.codes.repeat(counts), cells.texts)
+            for name, cells in sampling.texts.items()
+        },
+        **{
+            name: values.repeat(counts)
+            for name, values in (sampling.numbers | series[0].limits).items()
+        },
+        "parameter": texts([each.parameters for each in series]).take(slice(None)),
+        "value": kept([each.values for each in series]),
         "unit": texts([each.units for each in series]),
-        "qualifier": Cells(kinds, QUALIFIERS),
-        "raw": texts([columns.sheet.columns[header] for header in measured]),
+        "qualifier": Cells(kept([each.kinds.astype(np.int8) for each in series]), QUALIFIERS),
+        "raw": texts([sheet.columns[header] for header in measured]),
     }
+
+
+def _numbers(parts: list[dict[str, Any]], name: str) -> NDArray[Any]:
+    arrays = [part[name] if name in part else np.nan * part["value"] for part in parts]
+    return np.concatenate(arrays) if len(arrays) > 1 else np.asarray(arrays[0])
 
 
 def _frame(parts: list[dict[str, Any]]) -> pd.DataFrame:
@@ -225,7 +218,7 @@ def _frame(parts: list[dict[str, Any]]) -> pd.DataFrame:
     if not parts:
         return pd.DataFrame({name: [] for name in RESULT_COLUMNS})
     data = {
-        name: np.concatenate([part.get(name, np.nan * part["value"]) for part in parts])
+        name: _numbers(parts, name)
         if name in _NUMBER_COLUMNS
         else Cells.concatenate([part[name] for part in parts]).categorical()
         for name in (*RESULT_COLUMNS, *optional)

@@ -90,6 +90,9 @@ def _qualified_readings(columns: Columns, header: str, problems: list[Problem]) 
     kinds = readings.kinds
     problems += sheet.problems_at(kinds == Kind.UNREADABLE, header, UNREADABLE_NUMBER)
     problems += sheet.problems_at(kinds == Kind.AMBIGUOUS, header, f"held back: {AMBIGUOUS_NUMBER}")
+    is_code = (kinds == Kind.EXACT) & ((readings.values == 9999) | (readings.values == 99999))
+    problems += sheet.problems_at(is_code, header, "held back: it looks like a code for no value")
+    kinds[is_code] = Kind.UNREADABLE
     for flag_header in columns.headers("qualifier", header) + columns.headers("qualifier"):
         kinds = _flagged(columns, header, flag_header, kinds, problems)
     units = readings.units.otherwise(columns.cells("unit", header))
@@ -171,7 +174,7 @@ def _is_settled(
         elif (rows != keep).any():
             problems += columns.sheet.problems_at(rows, header, f"held back: {refusal}")
         elif rows.any():
-            message = f"{rows.sum():,} values are held back: {refusal}"
+            message = f"held back (all {rows.sum():,}): {refusal}"
             problems.append(Problem(columns.sheet.source, None, header, message))
     return settled[groups]
 

@@ -72,7 +72,7 @@ _AS_BASIS = re.compile(
     re.IGNORECASE,
 )
 _CONDITIONS = re.compile(
-    r"(?<![\d.])(25|105|180)\s*((°|deg)?\s*c\b|(?=\W*$))"
+    r"(\bat\s*|@\s*)?(?<![\d.])(25|105|180)\s*((°|deg)?\s*c\b|(?=\W*$))"
     r"|\b(epa|apha|iso|sm|astm|din en)[ -]?\d[\w.-]*",
     re.IGNORECASE,
 )
@@ -127,19 +127,27 @@ def read_analyte(label: str, fraction: str = "") -> Analyte:
     text = unicodedata.normalize("NFKC", label[:_LONGEST_NAME].replace("º", "°"))
     stated = _AS_BASIS.search(text)
     text = _CONDITIONS.sub(" ", _AS_BASIS.sub(" ", text))
+    text = re.sub(r"\(([^(),]*),([^(),]*)\)", r"(\1) (\2)", text)  # Nitrate (NO3-N, mg/L)
+    text = re.sub(r"[(\[][\s-]*[)\]]", " ", text)
     fraction = re.sub("(?i)^filtered.*", "dissolved", fraction)
     whole = _identify(text, "", fraction)
     name, unit = split_unit(text)
     if unit:
         split = _identify(name, unit, fraction)
-        # The °C of "EC at 20 °C" and the pH of "Water pH" are no units.
-        is_name = whole.parameter == "conductivity_20c" or (whole.parameter and not split.parameter)
+        # The °C of "EC at 20 °C", the f of "PO4 f" and the pH of "Water pH" are no units.
+        is_stray = _is_temperature(unit) and "temperature" not in (split.parameter or "")
+        is_name = is_stray or (whole.parameter and not split.parameter)
         whole = whole if is_name else split
     if whole.parameter is None and not unit and (last := list(_BRACKET.finditer(text))):
         # What stands where a unit would must not be overlooked just because it is unknown.
         known = _identify(_BRACKET.sub(" ", text), last[-1][1].strip(), fraction)
         whole = known if known.parameter else whole
     return replace(whole, basis=BASES[stated[1].lower()]) if stated else whole
+
+
+def _is_temperature(unit_text: str) -> bool:
+    unit = parse_unit(unit_text)
+    return unit is not None and unit.quantity == "temperature"
 
 
 def _identify(name: str, unit: str, fraction: str) -> Analyte:
@@ -156,7 +164,9 @@ def _identify(name: str, unit: str, fraction: str) -> Analyte:
 
 def _without_aside(name: str, extra: list[str], has_unit: bool) -> tuple[str | None, str] | None:
     outer = _look_up(words(_BRACKET.sub(" ", name)) + extra, has_unit)
-    asides = [_look_up(words(aside), has_unit) for aside in _BRACKET.findall(name) if key(aside)]
+    initials = "".join(word[0] for word in words(_BRACKET.sub(" ", name)))
+    texts = [aside for aside in _BRACKET.findall(name) if key(aside) not in ("", initials)]
+    asides = [_look_up(words(aside), has_unit) for aside in texts]
     if outer is None or "%" in name or any(not each or each[0] != outer[0] for each in asides):
         return None
     return outer[0], max(each[1] for each in (outer, *asides) if each)
@@ -166,7 +176,10 @@ def _look_up(parts: list[str], has_unit: bool) -> tuple[str | None, str] | None:
     """Tries the words as they stand, then without those that change nothing."""
     filler = _FILLER | ({"mean", "average"} if has_unit else set())
     for dropped in (set(), filler, filler | _WHOLE, filler | _WHOLE | _FILTERED):
-        found = _with_basis([word for word in parts if word not in dropped])
+        left = [word for word in parts if word not in dropped]
+        if len("".join(left)) == 1 and filler.intersection(parts):
+            return None  # lab_b is a colour, not boron
+        found = _with_basis(left)
         if found and dropped & _FILTERED and _filtering_matters(found[0] or ""):
             return None
         if found:

@@ -65,14 +65,14 @@ _CELL = re.compile(
     r"(?:\s*(?:±|\+/-)\s*[\d.,]+(?:\s*%)?)?\s*(?P<rest>.*?)\s*(?:\*+|(?<![a-z°/])j)?",
     re.ASCII,
 )
-_EITHER = r"[1-9]\d{0,2}[.,]\d{3}"
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 #: 1.234 and 1,234: a little over one, or over a thousand.
-TWO_WAY = re.compile(rf"[+-]?{_EITHER}")
+TWO_WAY = re.compile(rf"[+-]?{_EITHER.pattern}")
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}") for mark in ".,"
 }
 _OTHER_MARK = {".": ",", ",": "."}
-_PLAIN = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]+)?")
+_PLAIN = re.compile(rf"-?(?!{_EITHER.pattern}$)[0-9]{{1,30}}(?:[.,][0-9]+)?")
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LONGEST_CELL = 80
 
@@ -94,7 +94,7 @@ def read_number(text: str, decimal: str | None = None) -> Reading:
         return Reading(Kind.ABOVE)
     if (limit := _NOT_DETECTED.sub("", text)) == text:
         return _read_value(text, decimal)
-    limit = re.sub(r"[()\[\]:]", " ", limit).strip()
+    limit = re.sub(r"[()\[\]:=]|\b(m?dl|lo[dq]|rl)(?![a-z])[ -]*", " ", limit).strip()
     if limit in ("", "<"):
         return Reading(Kind.BELOW)
     reading = _read_value(limit, decimal)
@@ -155,20 +155,20 @@ def proven_decimal(texts: Iterable[str]) -> str | None:
 
 def read_numbers(cells: Cells, find_decimal: Callable[[], str | None]) -> Readings:
     """A column. `find_decimal` is asked only if a cell could be read two ways."""
-    texts = cells.texts.tolist()
-    kinds, values = np.zeros(len(texts), np.int8), np.full(len(texts), np.nan)
-    units = [""] * len(texts)
-    is_plain = np.fromiter(map(bool, map(_PLAIN.fullmatch, texts)), bool, len(texts))
-    values[is_plain] = [float(text.replace(",", ".")) for text in cells.texts[is_plain]]
-    has_three_decimals = np.array([text[-4:-3] in (".", ",") for text in texts], bool)
-    two_way = [
-        i for i in np.flatnonzero(is_plain & has_three_decimals) if TWO_WAY.fullmatch(texts[i])
-    ]
-    others = np.flatnonzero(~is_plain).tolist()
-    needs_mark = two_way or any(re.search(_EITHER, texts[i]) for i in others)
-    decimal = find_decimal() if needs_mark else None
-    for i in others + [i for i in two_way if texts[i][-4] != decimal]:
-        kinds[i], values[i], units[i] = read_number(texts[i], decimal)
+    kinds, values = np.zeros(len(cells.texts), np.int8), np.full(len(cells.texts), np.nan)
+    units = [""] * len(cells.texts)
+    is_plain = np.fromiter(map(_PLAIN.fullmatch, cells.texts.tolist()), bool, len(units))
+    plain = cells.texts[is_plain].tolist()
+    if "," in cells.joined():
+        plain = [text.replace(",", ".") for text in plain]
+    values[is_plain] = np.fromiter(map(float, plain), float, len(plain))
+    others = np.flatnonzero(~is_plain)
+    decimal = find_decimal() if any(map(_EITHER.search, cells.texts[others])) else None
+    for i, text in zip(others.tolist(), cells.texts[others], strict=True):
+        if text[-4:-3] == decimal and TWO_WAY.fullmatch(text):
+            values[i] = float(text.replace(",", "."))
+        else:
+            kinds[i], values[i], units[i] = read_number(text, decimal)
     return Readings(kinds[cells.codes], values[cells.codes], cells.relabel(units))
 
 

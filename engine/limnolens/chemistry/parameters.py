@@ -32,7 +32,7 @@ class Parameter:
 
 # Ratios of standard atomic weights (IUPAC).
 _AS_N = {"NO3": 1 / 4.427, "NO2": 1 / 3.284, "NH4": 1 / 1.288, "NH3": 1 / 1.216}
-_AS_P = {"PO4": 1 / 3.066, "P2O5": 1 / 2.291}
+_AS_P = {"PO4": 1 / 3.066}
 
 
 def _nitrogen(id: str, name: str, *ions: str) -> Parameter:

@@ -1,7 +1,7 @@
 """Where, when and how each row of a sheet was sampled."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +10,13 @@ from limnolens.chemistry.cells import Cells, combinations
 from limnolens.chemistry.columns import Columns
 from limnolens.chemistry.coordinates import read_degrees
 from limnolens.chemistry.dates import DateOrder, Stamps, read_stamps, read_time, split_stamp
-from limnolens.chemistry.flags import is_not_water, read_flag, read_sample_type, split_sample_name
+from limnolens.chemistry.flags import (
+    is_not_water,
+    read_flag,
+    read_remarked_type,
+    read_sample_type,
+    split_sample_names,
+)
 from limnolens.chemistry.names import key, split_unit
 from limnolens.chemistry.numbers import EMPTY_WORDS, Kind
 from limnolens.chemistry.problems import Problem
@@ -21,7 +27,6 @@ AMBIGUOUS_DATE = (
     "--date-order day-first or month-first (date_order in a mapping)"
 )
 _LARGEST_DEGREES = {"latitude": 90, "longitude": 180}
-_DEPTH_WORDS_M = {"surface": 0.0, "surf": 0.0, "top": 0.0, "s": 0.0}
 
 
 @dataclass(frozen=True)
@@ -32,31 +37,53 @@ class Sampling:
     numbers: dict[str, Floats]
     usable: Mask
     problems: list[Problem]
+    notes: list[str] = field(default_factory=list)
 
 
 def read_sampling(columns: Columns) -> Sampling:
     problems: list[Problem] = []
     dates, times, is_dated = _dates_and_times(columns, problems)
     depths, has_depth = _depths(columns, problems)
-    texts = _names_and_types(columns) | {"date": dates, "time": times}
+    texts = names_and_types(columns) | {"date": dates, "time": times}
     numbers = {"depth_m": depths}
     for role, largest in _LARGEST_DEGREES.items():
         if header := columns.header(role):
             numbers[role] = column_degrees(columns, header, problems, largest)
-    usable = is_dated & has_depth & _is_accepted(columns, problems)
-    return Sampling(texts, numbers, usable, problems)
+    usable = is_dated & has_depth & accepted_rows(columns, problems)
+    sampling = Sampling(texts, numbers, usable, problems)
+    return _filled_down(columns, sampling, is_dated & has_depth) if columns.is_long else sampling
 
 
-def _names_and_types(columns: Columns) -> dict[str, Cells]:
+def _filled_down(columns: Columns, sampling: Sampling, is_placed: Mask) -> Sampling:
+    """Long tables often name a sample on its first row only, as merged cells are exported."""
+    keys = [columns.cells(role) for role in ("site", "bottle", "date", "time", "depth")]
+    is_bare = np.logical_and.reduce([cells.equals("") for cells in keys])
+    if is_bare[:1].all() or not is_bare.any():
+        return sampling
+    above = np.maximum.accumulate(np.where(is_bare, 0, np.arange(len(is_bare))))
+    names = columns.cells("parameter")
+    if len(np.unique(above * len(names.texts) + names.codes)) < len(above):
+        return sampling  # a parameter repeats, so these rows are not one sample
+    return Sampling(
+        {name: cells.take(above) for name, cells in sampling.texts.items()},
+        {name: values[above] for name, values in sampling.numbers.items()},
+        sampling.usable & is_placed[above],
+        sampling.problems,
+        [f"{is_bare.sum():,} rows with no site or date were taken for the sample above them"],
+    )
+
+
+def names_and_types(columns: Columns) -> dict[str, Cells]:
     sites, bottles = _without_placeholders(columns.cells("site")), columns.cells("bottle")
     for header in columns.headers("site")[1:]:
         sites = sites.otherwise(columns.sheet.columns[header])
     types = columns.cells("sample_type").map(read_sample_type)
+    for header in columns.headers("qualifier"):
+        types = types.otherwise(columns.sheet.columns[header].map(read_remarked_type))
     names = {}
     for role, cells in (("site", sites), ("bottle", _without_placeholders(bottles))):
-        split = [split_sample_name(text) for text in cells.texts]
-        names[role] = cells.relabel([name for name, _ in split])
-        types = types.otherwise(cells.relabel([kind for _, kind in split]))
+        names[role], marked = split_sample_names(cells)
+        types = types.otherwise(marked)
     if not columns.header("site") and "bottle" not in key(columns.header("bottle") or ""):
         names["site"] = names["bottle"]  # a "sample" is often named for its site
     return names | {"sample_type": types.map(lambda kind: kind or "routine")}
@@ -64,7 +91,9 @@ def _names_and_types(columns: Columns) -> dict[str, Cells]:
 
 def _without_placeholders(cells: Cells) -> Cells:
     placeholders = {"-", "--", "NAN", "NaN", "nan", "N/A", "n/a", "#N/A", "null", "NULL"}
-    return cells.relabel(["" if text in placeholders else text for text in cells.texts])
+    if placeholders.isdisjoint(cells.texts.tolist()):
+        return cells
+    return cells.map(lambda text: "" if text in placeholders else text)
 
 
 def column_stamps(columns: Columns, header: str) -> Stamps:
@@ -99,12 +128,18 @@ def _stamps_from_parts(columns: Columns) -> Stamps:
     return read_stamps(Cells(distinct.codes[codes], distinct.texts), None)
 
 
+def _plain_depth(text: str) -> str:
+    """A range such as 0-0.5 counts as its deeper end."""
+    is_surface = text.lower() in ("surface", "surf", "top", "s")
+    return "0" if is_surface else re.sub(r"^[\d.,]+\s*(-|–|to)\s*(?=\d)", "", text)
+
+
 def _depths(columns: Columns, problems: list[Problem]) -> tuple[Floats, Mask]:
     """Metres. A row whose depth cannot be read is held back, lest it pass for the surface."""
     sheet, header = columns.sheet, columns.header("depth")
     if header is None:
         return np.full(len(sheet), np.nan), np.ones(len(sheet), bool)
-    cells = sheet.columns[header].map(lambda text: str(_DEPTH_WORDS_M.get(text.lower(), text)))
+    cells = sheet.columns[header].map(_plain_depth)
     readings = sheet.readings(cells, columns.mapping.decimal)
     default = columns.entries[header].unit or split_unit(sheet.label(header))[1] or "m"
     units = readings.units.otherwise(columns.cells("depth_unit"))
@@ -132,7 +167,7 @@ def column_degrees(
     return degrees
 
 
-def _is_accepted(columns: Columns, problems: list[Problem]) -> Mask:
+def accepted_rows(columns: Columns, problems: list[Problem]) -> Mask:
     sheet = columns.sheet
     accepted = np.ones(len(sheet), bool)
     for header in columns.headers("status") + columns.headers("sample_type"):

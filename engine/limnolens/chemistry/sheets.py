@@ -39,11 +39,16 @@ class Sheet:
 
     def readings(self, cells: Cells, decimal: str | None = None) -> Readings:
         """A cell such as 1.234 follows its own column, or failing that the whole sheet."""
-        return read_numbers(cells, lambda: decimal or _decimal([cells]) or self._decimal)
+        return read_numbers(cells, lambda: decimal or self._find_decimal(cells))
+
+    def _find_decimal(self, cells: Cells) -> str | None:
+        # Those who separate by commas write a decimal point, unless they quote their numbers.
+        usual = "." if self.separator == "," and "," not in cells.joined() else None
+        return _decimal([cells]) or self._decimal or usual
 
     @cached_property
     def _decimal(self) -> str | None:
-        return _decimal(self.columns.values()) or ("." if self.separator == "," else None)
+        return _decimal(self.columns.values())
 
     def problems_at(self, rows: Mask, header: str, message: str) -> list[Problem]:
         cells = self.columns[header]

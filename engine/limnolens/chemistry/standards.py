@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from limnolens.chemistry.parameters import PARAMETERS, check_parameter_id
 from limnolens.chemistry.settings_files import DATA, read_settings
@@ -12,6 +12,8 @@ from limnolens.chemistry.units import BASES, conversion, convert
 from limnolens.errors import InputError
 
 _BUILT_IN = DATA / "standards"
+# Strict, since a bound given as text would escape the conversion of its unit.
+_Bound = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 
 
 class Limit(BaseModel):
@@ -19,8 +21,8 @@ class Limit(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    minimum: FiniteFloat | None = None
-    maximum: FiniteFloat | None = None
+    minimum: _Bound | None = None
+    maximum: _Bound | None = None
     #: The limit as its source words it, such as "at most 50 mg/L as NO3".
     stated: str = ""
     source: str = ""

@@ -7,18 +7,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from limnolens.arrays import Integers
+from limnolens.arrays import Integers, Mask
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.columns import identify_columns, loosely
 from limnolens.chemistry.lab import RESULT_COLUMNS, import_sheets
 from limnolens.chemistry.layout import read_sheets
-from limnolens.chemistry.measurements import AMBIGUOUS_NUMBER, UNREADABLE_NUMBER, read_measurements
+from limnolens.chemistry.measurements import AMBIGUOUS_NUMBER, UNREADABLE_NUMBER, Measurements
 from limnolens.chemistry.names import key, read_analyte, split_unit
 from limnolens.chemistry.numbers import QUALIFIERS, Kind, Readings, substitute
 from limnolens.chemistry.problems import Problem, summarise
-from limnolens.chemistry.samples import by_sample, spread_out
-from limnolens.chemistry.sampling import AMBIGUOUS_DATE, column_degrees, column_stamps
+from limnolens.chemistry.result_columns import read_result_columns
+from limnolens.chemistry.samples import QUALITY_CONTROL, by_sample, spread_out
+from limnolens.chemistry.sampling import (
+    AMBIGUOUS_DATE,
+    accepted_rows,
+    column_degrees,
+    column_stamps,
+    names_and_types,
+)
 from limnolens.chemistry.sheets import Sheet
 from limnolens.chemistry.units import parse_unit
 from limnolens.chemistry.writing import write_csv
@@ -105,26 +112,38 @@ class Table:
 
     def parameter_column(self, id: str) -> str | None:
         """The header under which a parameter stands, by any of its names."""
-        found = [
-            header
-            for header in self._columns.result_headers
-            if read_analyte(self._sheet.label(header)).parameter == id
-        ]
+        found = [header for header, each in self._measured.items() if id in each.parameters.texts]
         return id if id in found else next(iter(found), None)
 
     def parameter(self, id: str) -> "pd.Series[float] | None":
         """In its usual unit. None if it is absent, or held back for a reason put in `notes`."""
         if (header := self.parameter_column(id)) is None:
             return None
-        measured = read_measurements(self._columns, header)
+        measured = self._measured[header]
         self._report(measured.problems)
         if any(problem.row is None for problem in measured.problems):
             return None
         for name in measured.assumed_units:
             self._note(f"{self.name}: no unit is stated, so the usual one was taken for {name}")
-        keep = measured.keep & measured.parameters.equals(id)
+        keep = measured.keep & measured.parameters.equals(id) & self._is_environmental
         self._note_bounds(header, measured.kinds[keep])
         return pd.Series(substitute(measured.values, measured.kinds), name=id).where(keep)
+
+    @cached_property
+    def _measured(self) -> dict[str, Measurements]:
+        return read_result_columns(self._columns)
+
+    @cached_property
+    def _is_environmental(self) -> Mask:
+        problems: list[Problem] = []
+        accepted = accepted_rows(self._columns, problems)
+        self._report(problems)
+        is_control = names_and_types(self._columns)["sample_type"].test(
+            QUALITY_CONTROL.__contains__
+        )
+        if is_control.any():
+            self._note(f"{self.name}: {is_control.sum():,} blanks or controls were left out")
+        return accepted & ~is_control
 
     def _readings(self, header: str) -> Readings:
         readings = self._sheet.readings(self._sheet.columns[header])

@@ -55,7 +55,7 @@ _UNITS = {
     for quantity, by_factor in _SPELLINGS.items()
     for factor, spellings in by_factor.items()
     for spelling in spellings.split()
-} | dict.fromkeys(("degf", "°f", "fahrenheit"), Unit("temperature", 5 / 9, -160 / 9))
+} | dict.fromkeys(("f", "degf", "°f", "fahrenheit"), Unit("temperature", 5 / 9, -160 / 9))
 
 #: Each basis by its lower-case spelling.
 BASES = {

@@ -114,7 +114,9 @@ def _import(
     if imported.results.empty:
         for line in lines[1:_SHOWN_PROBLEMS]:
             note(line)
-        raise InputError(f"nothing was imported: {lines[0] if lines else 'every cell is empty'}")
+        raise InputError(
+            f"nothing was imported: {lines[0] if lines else 'the files hold no values'}"
+        )
     for line in imported.notes + lines[:_SHOWN_PROBLEMS]:
         note(line)
     return imported

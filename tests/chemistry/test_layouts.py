@@ -1,0 +1,138 @@
+"""The same results, however the file was laid out and saved."""
+
+from datetime import date
+
+import openpyxl
+import pytest
+
+from limnolens import limits
+from limnolens.chemistry.lab import read_lab
+from limnolens.errors import InputError, LimitError
+
+EXPECTED = {
+    ("Río Sur", "2025-03-14", "conductivity", 1438.5, ""),
+    ("Río Sur", "2025-03-14", "nitrate_n", 0.05, "<"),
+    ("Inlet", "2025-03-04", "conductivity", 512, ""),
+    ("Inlet", "2025-03-04", "nitrate_n", 1.375, ""),
+}
+HEADER = "Site,Date,EC (µS/cm),Nitrate as N (mg/L)\n"
+FIRST, SECOND = "Río Sur,2025-03-14,1438.5,<0.05\n", "Inlet,2025-03-04,512,1.375\n"
+ROWS = FIRST + SECOND
+LAYOUTS = {
+    "plain": HEADER + ROWS,
+    "tabs": (HEADER + ROWS).replace(",", "\t"),
+    "bars and old line ends": (HEADER + ROWS).replace(",", " | ").replace("\n", "\r"),
+    "continental": "sep=;\nEstación;Fecha;Conductividad;NO3-N mg/l\n"
+    "Río Sur;14.03.2025;1.438,5;< 0,05\nInlet;04.03.2025;512;1,375\n",
+    "titles, limits and footers": f"Survey, spring\nPrinted:,2025-05-01\n\n{HEADER}"
+    f"WHO guideline,,,11\n{FIRST},,,\n{SECOND}Mean,,975,0.7\nChecked by the lab manager\n",
+    "row of units": f"Site,Date,EC,Nitrate\n,,uS/cm,mg N/L\n{ROWS}",
+    "names above units": f",,EC,Nitrate-N\nSite,Date,uS/cm,mg/L\n{ROWS}",
+    "row of detection limits": f"{HEADER}LOD,,1,0.05\n{ROWS.replace('<0.05', 'ND')}",
+    "page break": HEADER + FIRST + HEADER + SECOND,
+    "second table in another order": f"{HEADER}{FIRST}\nSite,Date,Nitrate as N (mg/L),EC (µS/cm)\n"
+    "Inlet,2025-03-04,1.375,512\n",
+    "units in cells": "Site,Date,EC,NO3-N\nRío Sur,45730,1.4385 mS/cm,<50 µg/L\n"
+    "Inlet,4 Mar 2025,512 µS/cm,1.375 mg/L\n",
+    "sign columns": "Site,Date,,EC (mS/m),,N-NO3\nRío Sur,2025-03-14,=,143.85,<,0.05\n"
+    "Inlet,2025-03-04,,51.2,,1.375\n",
+    "flag columns": "Site,Year,Month,Day,EC,NO3N,F_NO3N\nRío Sur,2025,3,14,1438.5,0.05,<-4> [SBL]\n"
+    "Inlet,2025,3,4,512,1.375,<0>\n",
+    "long, each sample named once": "Site,Date,Analyte,Qualifier,Result,Units,RL\n"
+    "Río Sur,2025-03-14,Specific conductance,,1438.5,umho/cm,1\n,,Nitrate,U,,mg/L as N,0.05\n"
+    "Inlet,2025-03-04,Specific conductance,,512,umho/cm,1\n,,Nitrate,,1.375,mg/L as N,0.05\n",
+    "sideways": "Parameter,LOD,Unit,Río Sur,Inlet\nDate,,,2025-03-14,2025-03-04\n"
+    "Conductivity,1,µS/cm,1438.5,512\nNitrate as N,0.05,mg/L,BDL,1.375\n",
+    "a column a date": "Site,Parameter,Unit,2025-03-14,2025-03-04\nRío Sur,EC,uS/cm,1438.5,\n"
+    "Río Sur,NO3-N,mg/L,<0.05,\nInlet,EC,uS/cm,,512\nInlet,NO3-N,mg/L,,1.375\n",
+}
+
+
+def rows_of(path):
+    imported = read_lab([path])
+    assert imported.problems == []
+    columns = ["site", "date", "parameter", "value", "qualifier"]
+    return sorted(imported.results[columns].itertuples(index=False, name=None))
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(save, layout):
+    assert rows_of(save(LAYOUTS[layout])) == sorted(EXPECTED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_encodings(save, encoding):
+    assert rows_of(save(HEADER + ROWS, encoding=encoding)) == sorted(EXPECTED)
+
+
+def test_a_workbook_with_a_sheet_a_site(tmp_path):
+    header = ["Date", "EC (µS/cm)", "Nitrate as N (mg/L)"]
+    sheets = {
+        "Read me": [["About"], ["Results of the spring survey, by site"], ["Thanks"]],
+        "Río Sur": [header, [date(2025, 3, 14), 1438.5, "<0,05"]],
+        "Inlet": [["Spring"], [], header, [date(2025, 3, 4), "512,0", 1.375]],
+    }
+    workbook(tmp_path / "lab.xlsx", **sheets)
+    assert rows_of(tmp_path / "lab.xlsx") == sorted(EXPECTED)
+
+
+def test_merged_cells_and_spreadsheet_errors(tmp_path):
+    path = tmp_path / "lab.xlsx"
+    book = workbook(path, Data=[["Site", "pH"], ["A", 7], [None, 8], ["B", "#DIV/0!"]])
+    book["Data"].merge_cells("A2:A3")
+    book.save(path)
+    imported = read_lab([path])
+    assert imported.results["site"].tolist() == ["A", "A"]
+    assert [(each.row, each.cell) for each in imported.problems] == [(4, "#DIV/0!")]
+
+
+def test_a_certificate_names_its_sample_above_the_table(imported):
+    text = "Date:,2025-03-20\nSite:,Inlet\nDate sampled:,4 March 2025\n\nTest,Result\npH,7.2\n"
+    assert imported(text).results[["site", "date"]].values.tolist() == [["Inlet", "2025-03-04"]]
+
+
+def test_a_row_shifted_by_an_unquoted_comma_is_held_back(imported):
+    result = imported("Site,pH,Turbidity\n" + "A,7,2\n" * 150 + "B,7,1,5\n")
+    assert set(result.results["site"]) == {"A"}
+    assert [each.row for each in result.problems] == [152]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"site,ph\n", "empty"),
+        (b'site,ph\n"A,7\nB,8\n', "quote"),
+        (b"PK\x03\x04 cut off", "workbook"),
+        (b"%PDF-1.7\n1 0 obj\n", "not a table"),
+        ("Станция;Мутность".encode("cp1251"), "UTF-8"),
+    ],
+)
+def test_what_is_no_table_is_refused(tmp_path, data, cause):
+    (tmp_path / "lab.csv").write_bytes(data)
+    with pytest.raises(InputError, match=f"lab.csv.*{cause}"):
+        read_lab([tmp_path / "lab.csv"])
+
+
+def test_limits(save, tmp_path):
+    with pytest.raises(LimitError, match="2,000,000 rows"):
+        read_lab([save("ph\n" + "7\n" * (limits.TABLE_ROWS + 1))])
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(limits.TABLE_BYTES + 1)
+    with pytest.raises(LimitError, match="200 MB"):
+        read_lab([tmp_path / "big.csv"])
+    book = workbook(tmp_path / "stray.xlsx", Data=[["pH"], [7]])
+    book["Data"]["XFD1048576"] = 1
+    book.save(tmp_path / "stray.xlsx")
+    with pytest.raises(LimitError, match="stray cells"):
+        read_lab([tmp_path / "stray.xlsx"])

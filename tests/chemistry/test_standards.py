@@ -1,0 +1,54 @@
+import pytest
+
+from limnolens.chemistry.standards import Standard, load_standard, standard_names
+from limnolens.errors import InputError
+
+
+def test_every_limit_has_a_source_and_survives_json():
+    for name in standard_names():
+        standard = load_standard(name)
+        assert Standard.model_validate_json(standard.model_dump_json()) == standard
+        for limit in standard.limits.values():
+            assert limit.source
+            assert limit.source.startswith("Unverified") == ("(unverified)" in limit.wording)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "maximum"),
+    [
+        ("who-drinking", "nitrate_n", 11.3),
+        ("india-is10500-acceptable", "nitrate_n", 10.2),
+        ("us-epa-primary", "nitrate_n", 10),
+        ("eu-drinking", "ammonium_n", 0.388),
+        ("beira-lake", "ammonium_n", 0.776),
+        ("china-gb3838-lake-iii", "total_phosphorus", 0.05),
+    ],
+)
+def test_limits_are_on_the_parameters_basis(name, parameter, maximum):
+    assert load_standard(name).limits[parameter].maximum == pytest.approx(maximum, rel=0.005)
+
+
+def test_a_phosphate_limit_is_not_one_for_total_phosphorus():
+    assert "total_phosphorus" not in load_standard("sri-lanka-c").limits
+
+
+def test_a_users_own_file(save):
+    path = save('[limits]\ntotal_phosphorus = { maximum = 35, unit = "µg/L" }\n', "ours.toml")
+    standard = load_standard(str(path))
+    assert (standard.name, standard.limits["total_phosphorus"].maximum) == ("ours", 0.035)
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("nitrate = { maximum = 10 }", "not a parameter id"),
+        ("ph = { minimum = 9, maximum = 6 }", "above the maximum"),
+        ("ph = { max = 9 }", "max"),
+        ('turbidity = { maximum = 5, unit = "mg/L" }', "no unit of turbidity"),
+        ('total_phosphorus = { maximum = "35", unit = "ug/L" }', "number"),
+        ('nitrate_n = { maximum = 50, basis = "NH4" }', "not as NH4"),
+    ],
+)
+def test_a_faulty_file_is_refused(save, limit, cause):
+    with pytest.raises(InputError, match=f"ours.toml.*{cause}"):
+        load_standard(str(save(f"[limits]\n{limit}\n", "ours.toml")))
