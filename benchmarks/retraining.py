@@ -18,8 +18,9 @@ from limnolens.imaging.features import REFLECTANCE_NAMES
 from limnolens.inference.decisions import breaches
 from limnolens.inference.estimates import estimate_target
 from limnolens.inference.starter import starter_inputs
-from limnolens.modelling.assessment import Trained
+from limnolens.modelling.assessment import Trained, assess
 from limnolens.studies import colour_forest
+from limnolens.studies.datasets import dataset
 from limnolens.studies.options import TrainOptions
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study
@@ -55,11 +56,17 @@ def fair_study(scenario: str, waters: pd.DataFrame) -> Study:
     return replace(colour_forest.STUDY, procedure=lambda task: procedure)
 
 
-def train_on(table: pd.DataFrame, target: str, study: Study) -> Trained:
+def read(table: pd.DataFrame, target: str) -> Source:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder) / "campaign.csv", index=False)
-        source = Source(path, TrainOptions(targets=(target,), calibration="card"))
-    return fit_model("colour-forest", study, source, {})[0][0]
+        return Source(path, TrainOptions(targets=(target,), calibration="card"))
+
+
+def found_usable(source: Source, study: Study) -> bool:
+    """Training as far as the verdict, which is all that noise needs."""
+    task = study.task(source)
+    data = dataset(source, task, task.targets[0], per_photo=True)
+    return assess(data, study.procedure(task), seed=0).usable
 
 
 def score(trained: Trained, table: pd.DataFrame) -> dict[str, float]:
@@ -77,8 +84,10 @@ def score(trained: Trained, table: pd.DataFrame) -> dict[str, float]:
     truth, told_photo = by_photo[::step], rows.decisions(LIMIT)
     low, high = np.hstack([each.ends() for each in whole])
     value = np.hstack([each.value for each in whole])
+    covered, answered = (low <= truth) & (truth <= high), np.array(told) != "unreliable"
     return {
-        "coverage": np.mean((low <= truth) & (truth <= high)),
+        "coverage": covered.mean(),
+        "coverage, answered": covered[answered].mean() if answered.any() else np.nan,
         "coverage, photo": np.mean((rows.ends()[0] <= by_photo) & (by_photo <= rows.ends()[1])),
         "missed": np.mean(np.array(told)[breaches(truth, LIMIT)] == "complies"),
         "missed, photo": np.mean(told_photo[breaches(by_photo, LIMIT)] == "complies"),
@@ -95,8 +104,8 @@ def campaign(scenario: str, sites: int, seed: int, waters: pd.DataFrame, study: 
     if scenario == "noise":
         noise = rng.lognormal(2, 1, sites) if seed % 2 else rng.normal(400, 40, sites)
         table["noise"] = np.repeat(noise, campaigns.PHOTOS)
-        return {"usable": train_on(table, "noise", study).target.usable}
-    trained = train_on(table, "turbidity", study)
+        return {"usable": found_usable(read(table, "noise"), study)}
+    (trained,), _ = fit_model("colour-forest", study, read(table, "turbidity"), {})
     unseen = unseen.sample(min(len(unseen), MOST_SCORED), random_state=rng)
     return {"usable": trained.target.usable} | score(trained, campaigns.photo_table(unseen, rng))
 

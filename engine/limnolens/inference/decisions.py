@@ -72,8 +72,9 @@ def decide(
         limit is None,
         (low > maximum) | (high < minimum),
         within & np.asarray(confirmed, bool),
+        True,
     )
-    return _IN_ORDER[np.select(conditions, range(4), default=4)]
+    return _IN_ORDER[np.argmax(conditions, axis=0)]
 
 
 def bounds(limit: Limit | None) -> tuple[float, float]:

@@ -16,7 +16,7 @@ def filled(factors: Floats, centre: Floats | tuple[float, ...]) -> Floats:
 def distances(rows: Floats, points: Floats) -> Floats:
     """Euclidean distance from every row to every point."""
     squared = (rows**2).sum(axis=1)[:, None] - 2 * rows @ points.T + (points**2).sum(axis=1)
-    return np.sqrt(np.maximum(squared, 0))
+    return np.asarray(np.sqrt(np.maximum(squared, 0)))
 
 
 def within(domain: Domain, factors: Floats) -> Mask:

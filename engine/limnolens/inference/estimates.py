@@ -15,7 +15,7 @@ from limnolens.chemistry.standards import Limit, Standard
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES, colour_features
 from limnolens.inference.card import TargetCard
 from limnolens.inference.decisions import Decision, Side, decide
-from limnolens.inference.inputs import Calibration, Scale
+from limnolens.inference.inputs import Calibration, ColourInputs, Scale
 from limnolens.inference.intervals import Intervals
 from limnolens.inference.model import Model
 from limnolens.inference.reasons import Reason, main_reasons
@@ -41,6 +41,8 @@ class Estimate(BaseModel):
     #: For `uncertain`: the side of the limit that is more likely, and its probability.
     likelier: Side | None = None
     probability: float | None = None
+    #: False where the model may not say `complies` for this water on this date.
+    confirmed: bool = True
     #: From the starter model, which has not seen this water.
     indicative: bool = False
     #: Colour has saturated, so only `low` is given (only `high`, for Secchi depth).
@@ -74,8 +76,9 @@ def estimate_sample(
     """
     limits = standard.limits if standard else {}
     colours = [colour for colour in colours if len(colour.reflectance)]
-    starters = _starter_estimates(colours, standard)
-    own: dict[str, Estimate] = {}
+    with_card = [colour for colour in colours if colour.calibration == "card"]
+    by_starter = STARTER_PARAMETERS if with_card else ()
+    found: dict[str, Estimate] = {}
     notes = []
     for model in models:
         colour = next((each for each in colours if _applies(model, each)), None)
@@ -84,11 +87,15 @@ def estimate_sample(
             continue
         for target in model.card.targets.values():
             key = target.parameter or target.name
-            if key in starters and target.beats_starter is False:
+            if key in by_starter and target.beats_starter is False:
                 notes.append(f"Model {model.name} does not beat the starter model for {key}.")
-            elif key not in own or own[key].decision == "unreliable":
-                own[key] = _from_colour(model, target, colour, limits.get(key))
-    return list((starters | own).values()), notes
+            elif key not in found or found[key].decision == "unreliable":
+                found[key] = _from_colour(model, target, colour, limits.get(key))
+    for key in by_starter:
+        if key not in found:
+            best = max(with_card, key=lambda each: each.sky_corrected)
+            found[key] = _from_starter(key, best, limits.get(key))
+    return list(found.values()), notes
 
 
 def measured_estimate(
@@ -137,7 +144,7 @@ def estimate_target(
         return blank.model_copy(update={"note": note})
     estimate = _filled_in(blank, intervals)
     estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values))
-    if not np.all(intervals.confirmed) and estimate.likelier == "complies":
+    if not estimate.confirmed and estimate.likelier == "complies":
         estimate.note = (
             f"Check bottles have not confirmed this model for other dates, {_NO_COMPLIES}."
         )
@@ -148,6 +155,7 @@ def _filled_in(blank: Estimate, intervals: Intervals) -> Estimate:
     low, high = intervals.ends()
     fields = {"value": intervals.value.item(), "low": low.item(), "high": high.item()}
     estimate = blank.model_copy(update=fields)
+    estimate.confirmed = bool(np.all(intervals.confirmed))
     estimate.decision = intervals.decisions(blank.limit)[0]
     if estimate.limit and estimate.decision == "uncertain":
         chance = intervals.chance_within(estimate.limit).item()
@@ -157,14 +165,16 @@ def _filled_in(blank: Estimate, intervals: Intervals) -> Estimate:
     return estimate
 
 
-def _one_sided(blank: Estimate, low: float | None, high: float | None, confirmed: bool) -> Estimate:
+def _one_sided(blank: Estimate, low: float | None, high: float | None) -> Estimate:
     """Where colour saturates, one bound is all there is."""
     ends = -inf if low is None else low, inf if high is None else high
     return Estimate(
-        **blank.model_dump(include={"parameter", "unit", "model", "limit", "indicative"}),
+        **blank.model_dump(
+            include={"parameter", "unit", "model", "limit", "indicative", "confirmed"}
+        ),
         low=low,
         high=high,
-        decision=decide(*ends, blank.limit, confirmed=confirmed),
+        decision=decide(*ends, blank.limit, confirmed=blank.confirmed),
         above_range=True,
         note="Beyond the range that colour can measure. Send a bottle to the lab for a value.",
     )
@@ -173,14 +183,16 @@ def _one_sided(blank: Estimate, low: float | None, high: float | None, confirmed
 def _from_colour(
     model: Model, target: TargetCard, colour: SampleColour, limit: Limit | None
 ) -> Estimate:
-    reflectance = np.asarray(colour.reflectance, dtype=float)
-    wanted = [_PHOTO_COLUMNS.index(column.name) for column in model.card.inputs.columns]
-    values = np.hstack([reflectance, colour_features(reflectance)])[:, wanted]
+    values = np.asarray(colour.reflectance, dtype=float)
+    if not isinstance(model.card.inputs, ColourInputs):
+        wanted = [_PHOTO_COLUMNS.index(column.name) for column in model.card.inputs.columns]
+        values = np.hstack([values, colour_features(values)])[:, wanted]
     estimate = estimate_target(model, target, values, limit, colour.day, colour.widen)
     if estimate.value is None or estimate.low is None:
         return estimate
+    # An interval wholly above the training values is extrapolation: only its side is known.
     if estimate.low > target.highest:
-        return _one_sided(estimate, target.highest, None, estimate.decision == "complies")
+        return _one_sided(estimate, target.highest, None)
     if model.card.devices and set(colour.devices) - set(model.card.devices):
         estimate.note = f"{estimate.note} The model was not trained on this phone.".strip()
     return estimate
@@ -210,17 +222,6 @@ def _why_not(model: Model, colours: Sequence[SampleColour]) -> str:
     )
 
 
-def _starter_estimates(
-    colours: Sequence[SampleColour], standard: Standard | None
-) -> dict[str, Estimate]:
-    with_card = [colour for colour in colours if colour.calibration == "card"]
-    if not with_card:
-        return {}
-    colour = max(with_card, key=lambda each: each.sky_corrected)
-    limits = standard.limits if standard else {}
-    return {id: _from_starter(id, colour, limits.get(id)) for id in STARTER_PARAMETERS}
-
-
 def _from_starter(parameter: str, colour: SampleColour, limit: Limit | None) -> Estimate:
     found = starter_estimate(parameter, colour.reflectance, colour.sky_corrected, colour.widen)
     blank = Estimate(
@@ -229,13 +230,14 @@ def _from_starter(parameter: str, colour: SampleColour, limit: Limit | None) -> 
         decision="unreliable",
         model=STARTER_NAME,
         limit=limit,
+        confirmed=False,
         indicative=True,
         note="This colour is unlike any that the starter model was fitted on.",
     )
     if found is None:
         return blank
     if found.value is None or found.high is None:
-        return _one_sided(blank, found.low, found.high, confirmed=False)
+        return _one_sided(blank, found.low, found.high)
     blank.note = f"Indicative: the starter model was fitted on other lakes, {_NO_COMPLIES}."
     centre, half_width = np.log([[found.value], [found.high / found.value]])
     estimate = _filled_in(blank, Intervals(Scale(log=True), centre, half_width, confirmed=False))

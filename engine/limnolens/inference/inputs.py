@@ -41,9 +41,8 @@ class Scale(Record):
 
     log: bool = False
     offset: float = 0
-    #: The least and greatest value that the quantity can take, where that is known.
+    #: The least value that the quantity can take, where that is known.
     minimum: float | None = None
-    maximum: float | None = None
 
     def forward(self, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
@@ -53,7 +52,7 @@ class Scale(Record):
         numbers = np.asarray(scaled, dtype=float)
         if self.log:
             numbers = np.exp(np.minimum(numbers, _MAX_LOG)) - self.offset
-        return np.clip(numbers, self.minimum, self.maximum)
+        return numbers if self.minimum is None else np.maximum(numbers, self.minimum)
 
 
 class Column(Record):

@@ -56,19 +56,24 @@ class Assessment:
         return max(self.by_site.error_ratio, by_day)
 
     @property
+    def ratio_needed(self) -> float:
+        """Luck is easier still below 15 sites, so the bar falls to 0.7 at ten."""
+        return min(USABLE_RATIO, 0.5 + self.data.site_count / 50)
+
+    @property
     def usable(self) -> bool:
-        return self.error_ratio < USABLE_RATIO
+        return self.error_ratio < self.ratio_needed
 
     @property
     def verdict(self) -> str:
         unseen = "sites" if self.error_ratio == self.by_site.error_ratio else "sites and days"
         finding = (
-            f"on {unseen} it had not seen, its error was {int(self.error_ratio * 100)} % of "
+            f"on {unseen} it had not seen, its error was {self.error_ratio * 100:.0f} % of "
             "a constant guess's"
         )
         if self.usable:
             return f"Usable: {finding}."
-        return f"Not usable: {finding}, and under {USABLE_RATIO * 100:.0f} % is needed."
+        return f"Not usable: {finding}, and under {self.ratio_needed * 100:.0f} % is needed."
 
     def held_out_intervals(self, method: str = MODEL) -> Intervals:
         """What each sample would have been told on its day, had its site been new."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Integers
 from limnolens.inference.card import Domain, Spread
 from limnolens.inference.domain import distances
 from limnolens.inference.intervals import COVERAGE
@@ -20,19 +20,22 @@ _BACKGROUND_SAMPLES = 5
 _REACH_ALLOWANCE = 1.25
 
 
-def conformal_half_width(errors: Floats, weights: Floats, sites: int) -> float:
+def conformal_half_width(errors: Floats, weights: Floats, site: Integers) -> float:
     """The error that a new site stays within 90 % of the time.
 
-    The level is raised by (n + 1) / n for n sites, not photos (Lee, Barber and Willett 2023).
+    The conformal level is 0.9 (n + 1) / n. Here n is the number of sites where a site's errors
+    are all of a size, and nears the number of errors where they are not (Kish's design effect).
     """
-    order = np.argsort(np.abs(errors), kind="stable")
-    level = COVERAGE * (sites + 1) / sites
-    return float(np.interp(level, np.cumsum(weights[order]), np.abs(errors)[order]))
+    sizes = np.abs(errors)
+    shared = _shared_variance(sizes - sizes.mean(), site)
+    count = 1 / (shared / len(np.unique(site)) + (1 - shared) * np.sum(weights**2))
+    order = np.argsort(sizes, kind="stable")
+    return float(np.interp(COVERAGE * (count + 1) / count, np.cumsum(weights[order]), sizes[order]))
 
 
 def calibrate(by_site: HeldOut, by_day: HeldOut | None) -> Spread:
     data = by_site.data
-    photo = conformal_half_width(by_site.residuals, data.weights, data.site_count)
+    photo = conformal_half_width(by_site.residuals, data.weights, data.site)
     sample = _sample_half_width(by_site)
     if by_day is None:
         stretch = ONE_SURVEY_STRETCH if len(data.days) else 1
@@ -47,15 +50,10 @@ def calibrate(by_site: HeldOut, by_day: HeldOut | None) -> Spread:
 
 
 def share_within_days(held_out: HeldOut) -> float:
-    """The share of the error's variance that a day's samples have in common (one-way ANOVA)."""
+    """The share of the error's variance that a day's samples have in common."""
     data = held_out.data
-    errors, day = data.by_sample(held_out.residuals), data.day[data.first_rows].astype(np.int64)
-    _, index = np.unique(day, return_inverse=True)
-    freedom = len(errors) - (index.max() + 1)
-    if not freedom or not errors.any():
-        return 0
-    within = np.sum((errors - group_means(errors, day, np.ones(len(day)))[index]) ** 2) / freedom
-    return float(np.clip(1 - within / np.mean(errors**2), 0, 1))
+    day = data.day[data.first_rows].astype(np.int64)
+    return _shared_variance(data.by_sample(held_out.residuals), day)
 
 
 def describe_domain(data: Dataset, seed: int) -> Domain:
@@ -80,10 +78,21 @@ def describe_domain(data: Dataset, seed: int) -> Domain:
     )
 
 
+def _shared_variance(values: Floats, groups: Integers) -> float:
+    """The share of the mean square that is common within a group (one-way ANOVA)."""
+    distinct, index = np.unique(groups, return_inverse=True)
+    freedom = len(values) - len(distinct)
+    if not freedom or not values.any():
+        return 0
+    means = group_means(values, groups, np.ones(len(groups)))
+    within = np.sum((values - means[index]) ** 2) / freedom
+    return float(np.clip(1 - within / np.mean(values**2), 0, 1))
+
+
 def _sample_half_width(held_out: HeldOut) -> float:
     data = held_out.data
     errors = data.by_sample(held_out.residuals)
-    return conformal_half_width(errors, data.sample_weights, data.site_count)
+    return conformal_half_width(errors, data.sample_weights, data.site[data.first_rows])
 
 
 def _few_days_allowance(by_day: HeldOut) -> float:

@@ -18,7 +18,7 @@ LINEAR = "Linear model"
 ADJUSTED_STARTER = "Starter model, adjusted to these bottles"
 PAPER_FOREST = "The paper's forest"
 
-_MOST_ROWS_FOR_TUNING = 600
+_MOST_ROWS_FOR_TUNING = 400
 
 
 def forest_lineup(

@@ -80,7 +80,7 @@ class Dataset:
 
     @cached_property
     def sample_weights(self) -> Floats:
-        return np.bincount(self.sample, self.weights)[self.sample[self.first_rows]]
+        return np.asarray(np.bincount(self.sample, self.weights)[self.sample[self.first_rows]])
 
     def by_sample(self, values: Floats) -> Floats:
         """The mean of `values` (one entry or line a row) over each sample."""

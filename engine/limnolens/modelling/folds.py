@@ -42,6 +42,7 @@ def day_folds(data: Dataset, seed: int) -> list[Fold]:
         return []
     day = data.day.astype(np.int64)  # undated rows count as one more day
     revisited = len(np.unique(np.column_stack([data.site, day]), axis=0)) > 1.5 * data.site_count
+    cells: Integers
     if revisited:
         by_day, by_site = (_deal(each, _CROSSED_GROUPS, seed) for each in (day, data.site))
         cells = by_day * _CROSSED_GROUPS + by_site

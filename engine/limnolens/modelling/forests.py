@@ -63,7 +63,7 @@ def grid_predictions(
         )
         for leaf in grid.min_samples_leaf
     ]
-    return np.moveaxis(by_leaf, 2, 0).reshape(len(test), -1)
+    return np.moveaxis(np.array(by_leaf), 2, 0).reshape(len(test), -1)
 
 
 def grid_held_out(

@@ -75,7 +75,8 @@ def held_out_predictions(
 
 def typical_factors(data: Dataset) -> Floats:
     """Each factor's median, or 0 for one that is never known."""
-    return np.ma.filled(np.ma.median(np.ma.masked_invalid(data.factors), axis=0), 0.0)
+    known = (column[np.isfinite(column)] for column in data.factors.T)
+    return np.array([np.median(column) if len(column) else 0 for column in known])
 
 
 def with_gaps_filled(data: Dataset, training: Dataset) -> Dataset:

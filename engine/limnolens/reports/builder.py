@@ -6,6 +6,7 @@ Everything passed in is text, and is escaped. Methods return the report, so call
 import base64
 import io
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,10 +65,7 @@ class Report:
     ) -> Self:
         """Numbers are rounded for reading and aligned right; None and NaN are shown as a dash."""
         cells = [list(row) for row in rows]
-        numeric = [
-            any(isinstance(row[index], int | float) for row in cells)
-            for index in range(len(headers))
-        ]
+        numeric = [any(_is_number(row[index]) for row in cells) for index in range(len(headers))]
         shown = [[each if isinstance(each, Badge) else show(each) for each in row] for row in cells]
         return self._add("table", headers=headers, rows=shown, numeric=numeric, caption=caption)
 
@@ -91,6 +89,10 @@ class Report:
         return self
 
 
+def _is_number(cell: object) -> bool:
+    return isinstance(cell, int | float) or bool(re.fullmatch(r"\d+\u00a0%", str(cell)))
+
+
 def show(value: object) -> str:
     """A value as a report prints it.
 
@@ -104,6 +106,15 @@ def show(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return str(value)
+
+
+def unit_sign(unit: str) -> str:
+    """A unit as it is printed.
+
+    >>> [unit_sign(each) for each in ("ug/L", "degC", "pH", "NTU")]
+    ['µg/L', '°C', '', 'NTU']
+    """
+    return {"degC": "°C", "pH": "", "ug/L": "µg/L", "uS/cm": "µS/cm"}.get(unit, unit)
 
 
 def percent(share: float) -> str:

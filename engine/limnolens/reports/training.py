@@ -10,9 +10,9 @@ from limnolens.modelling.assessment import DAYS_TO_VOUCH, USABLE_RATIO, Trained
 from limnolens.modelling.calibration import share_within_days
 from limnolens.modelling.predictors import CONSTANT
 from limnolens.modelling.validation import MODEL
-from limnolens.reports.builder import Badge, Report, Tone, percent, show
+from limnolens.reports.builder import Badge, Report, Tone, percent, show, unit_sign
 from limnolens.reports.decision_section import add_decisions
-from limnolens.reports.training_plots import agreement_plot
+from limnolens.reports.training_plots import agreement_plot, phone_plot
 
 
 def training_report(
@@ -74,7 +74,7 @@ def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) ->
             each.target.validation.sites,
             _in_unit(each.target, each.target.validation.scores[MODEL].mae),
             _in_unit(each.target, each.target.validation.scores[CONSTANT].mae),
-            f"{int(each.assessment.error_ratio * 100)}\u00a0%",
+            percent(each.assessment.error_ratio),
             _interval(each.target) if each.target.usable else None,
         )
         for each in trained
@@ -85,7 +85,8 @@ def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) ->
         rows,
         "Every figure comes from sites that the model had not seen. The constant guess answers "
         "with the other sites' average. The error ratio compares their root mean square errors "
-        f"(of logarithms, where values are skewed) and must be under {percent(USABLE_RATIO)}.",
+        f"(of logarithms, where values are skewed) and must be under {percent(USABLE_RATIO)}, "
+        "or less with fewer than 15 sites.",
     )
     if card.skipped:
         report.bullets(f"{name} was not trained: {why}." for name, why in card.skipped.items())
@@ -94,15 +95,21 @@ def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) ->
 def _add_accuracy(report: Report, trained: Trained) -> None:
     target = trained.target
     report.callout(target.verdict, "good" if target.usable else "bad")
-    caption = "Each sample as predicted while its site was held out; the line is perfect agreement."
+    caption = (
+        "Left: each sample as predicted while its site was held out; the line is perfect "
+        "agreement. Right: the residual of every row."
+    )
     if target.usable:
         report.text(
             f"Trained on values from {show(target.lowest)} to {_in_unit(target, target.highest)}. "
             f"Nine times in ten, the lab's value should lie within {_interval(target)} of the "
             "estimate. Water unlike the training samples gets no estimate."
         )
-        caption += " Residuals are of single rows, and the band is their 90 % interval."
-    report.figure(agreement_plot(trained, with_residuals=target.usable), caption)
+        caption += " Bars and band are 90 % intervals."
+    report.figure(agreement_plot(trained), caption)
+    if target.usable and trained.model.card.devices:
+        caption = "Residuals by phone. A mean (orange) far from zero suggests that phone is biased."
+        report.figure(phone_plot(trained), caption)
 
 
 def _add_dates(report: Report, trained: Trained) -> None:
@@ -128,19 +135,26 @@ def _add_dates(report: Report, trained: Trained) -> None:
 
 def _add_comparison(report: Report, trained: Trained) -> None:
     target, scores = trained.target, trained.target.validation.scores
-    order = [MODEL, CONSTANT, *(name for name in scores if name not in (MODEL, CONSTANT))]
-    unit = f" ({target.unit})" if target.unit else ""
+    others = [name for name in scores if name not in (MODEL, CONSTANT)]
+    order = [MODEL, CONSTANT, *sorted(others, key=lambda name: scores[name].error)]
+    unit = f" ({unit_sign(target.unit)})" if unit_sign(target.unit) else ""
     report.heading("Beside other methods").table(
         ["Method", "Error ratio", f"RMSE{unit}", f"Mean error{unit}", "R²"],
         [
-            (name, each.error / scores[CONSTANT].error, each.rmse, each.mae, each.r2)
+            (
+                name,
+                percent(each.error / scores[CONSTANT].error),
+                each.rmse,
+                each.mae,
+                round(each.r2, 2),
+            )
             for name, each in ((name, scores[name]) for name in order)
         ],
         f"Validation: {target.validation.scheme}. “{MODEL}” lets every fold choose its own "
         "method without seeing the held-out site, so it need not be the best line. Chosen on all "
         f"sites: {target.method.lower()}{', on logarithms' if target.scale.log else ''}.",
     )
-    if target.beats_starter is False:
+    if target.beats_starter is False and trained.model.card.calibration == "card":
         report.text("This does not improve on the starter model, which photos will go on using.")
 
 
@@ -181,7 +195,7 @@ def _interval(target: TargetCard, stretch: float = 1) -> str:
 
 
 def _in_unit(target: TargetCard, value: float) -> str:
-    return f"{show(value)}\u00a0{target.unit}".rstrip("\u00a0")
+    return f"{show(value)}\u00a0{unit_sign(target.unit)}".rstrip("\u00a0")
 
 
 def _listed(names: Sequence[str]) -> str:

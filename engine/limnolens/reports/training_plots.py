@@ -6,15 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import NDArray
 
 from limnolens.arrays import Floats
 from limnolens.chemistry.standards import Limit
 from limnolens.inference.decisions import bounds
 from limnolens.modelling.assessment import Trained
+from limnolens.modelling.dataset import group_means
 from limnolens.modelling.explanation import Explanation
-from limnolens.reports.figures import BLUE, DECISION_COLOURS, INK, MUTED, new_figure, plain
+from limnolens.reports.builder import unit_sign
+from limnolens.reports.figures import BLUE, DECISION_COLOURS, INK, MUTED, ORANGE, new_figure, plain
 
 _MOST_POINTS = 600
 _MOST_NAMED = 30
@@ -23,20 +25,37 @@ _MOST_INPUTS = 8
 _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": 8.5}
 
 
-def agreement_plot(trained: Trained, with_residuals: bool) -> Figure:
-    """Measured against predicted and, if asked, residuals by site and by phone."""
+def agreement_plot(trained: Trained) -> Figure:
+    """Measured against predicted, and the residuals by site."""
+    figure, (left, right) = new_figure(2, 3.2, shares=[1, 1.45])
+    _measured_against_predicted(left, trained)
+    sites = trained.labels["site"][trained.data.row]
+    names, place, residuals = _residuals(
+        trained, np.where(sites == "", trained.data.site + 1, sites)
+    )
+    right.scatter(place, residuals, 10, BLUE, alpha=0.7, lw=0)
+    right.axhline(0, color=MUTED, linewidth=1)
+    if trained.target.usable:
+        reach = trained.target.spread.photo
+        right.axhspan(-reach, reach, color=BLUE, alpha=0.08, linewidth=0)
+    _name_places(right, names)
+    right.set_xlabel("Site")
+    _as_residual_axis(right.yaxis, trained)
+    return figure
+
+
+def phone_plot(trained: Trained) -> Figure:
+    """The residuals of each phone's photos, and their mean."""
     devices = trained.labels["device"][trained.data.row]
-    by_phone = with_residuals and (devices != "").any()
-    widths = [1, 1.2, 0.55][: 1 + with_residuals + by_phone]
-    figure, panels = new_figure(len(widths), 3.3, 8.6 if with_residuals else 3.7, widths)
-    _measured_against_predicted(panels[0], trained)
-    if with_residuals:
-        sites = trained.labels["site"][trained.data.row]
-        _residuals(panels[1], trained, np.where(sites == "", trained.data.site + 1, sites), "Site")
-        unit = "predicted ÷ measured" if trained.target.scale.log else "predicted − measured"
-        panels[1].set_ylabel(f"Residual ({unit})")
-    if by_phone:
-        _residuals(panels[2], trained, np.where(devices == "", "unknown", devices), "Phone")
+    names, place, residuals = _residuals(trained, np.where(devices == "", "unknown", devices))
+    figure, (axes,) = new_figure(1, 0.75 + 0.28 * min(len(names), _MOST_NAMED))
+    means = group_means(residuals, place.round(), np.ones(len(place)))
+    axes.scatter(residuals, place, 10, BLUE, alpha=0.5, lw=0)
+    axes.scatter(means, range(len(names)), 160, ORANGE, marker="|", linewidths=2.5)
+    axes.axvline(0, color=MUTED, linewidth=1)
+    axes.set_yticks(range(len(names)), [plain(name, 28) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    _as_residual_axis(axes.xaxis, trained)
     return figure
 
 
@@ -58,7 +77,7 @@ def decision_plot(trained: Trained, limit: Limit) -> Figure:
         )
     _name_places(axes, trained.labels["site"][data.row[data.first_rows]][shown])
     axes.set(xlabel="Samples, from the lowest lab value to the highest")
-    axes.set_ylabel(plain(trained.target.unit or trained.target.name))
+    axes.set_ylabel(plain(unit_sign(trained.target.unit) or trained.target.name))
     _use_scale(axes, trained, "y")
     figure.legend(loc="outside upper center", ncols=5, **_LEGEND)
     return figure
@@ -89,38 +108,43 @@ def _measured_against_predicted(axes: Axes, trained: Trained) -> None:
     shown = _evenly(len(data.first_rows), _MOST_POINTS)
     measured, predicted = data.measured[data.first_rows][shown], intervals.value[shown]
     if trained.target.usable and len(shown) <= _MOST_DECISIONS:
-        axes.vlines(measured, *intervals.ends(), BLUE, alpha=0.3, linewidth=1.2)
+        low, high = intervals.ends()
+        axes.vlines(measured, low, high, BLUE, alpha=0.3, linewidth=1.2)
     axes.scatter(measured, predicted, 20 if len(shown) < 100 else 7, BLUE, lw=0, zorder=3)
     span = min(measured.min(), predicted.min()), max(measured.max(), predicted.max())
     axes.plot(span, span, color=MUTED, linewidth=1)
-    unit = f" ({plain(trained.target.unit)})" if trained.target.unit else ""
+    unit = f" ({sign})" if (sign := unit_sign(trained.target.unit)) else ""
     axes.set(xlabel=f"Measured{unit}", ylabel=f"Predicted{unit}")
     _use_scale(axes, trained, "xy")
 
 
-def _residuals(axes: Axes, trained: Trained, labels: NDArray[Any], title: str) -> None:
+def _residuals(trained: Trained, labels: NDArray[Any]) -> tuple[NDArray[Any], Floats, Floats]:
+    """The distinct labels, each row's jittered place among them, and its residual."""
     shown = _evenly(len(labels), 2 * _MOST_POINTS)
     names, place = np.unique(labels[shown].astype(str), return_inverse=True)
-    log = trained.target.scale.log
-
-    def drawn(residuals: Any) -> Floats:
-        return np.asarray(np.exp(residuals) if log else residuals)
-
-    reach = trained.target.spread.photo
-    axes.axhspan(*drawn([-reach, reach]), color=BLUE, alpha=0.08, linewidth=0)
-    axes.axhline(float(drawn(0)), color=MUTED, linewidth=1)
     jitter = np.random.default_rng(0).uniform(-0.18, 0.18, len(shown))
-    residuals = drawn(trained.assessment.by_site.residuals[shown])
-    axes.scatter(place + jitter, residuals, 9, BLUE, alpha=0.7, lw=0)
-    _name_places(axes, names)
-    axes.set_xlabel(title)
-    if log:
-        axes.set_yscale("log")
-        _plain_log_ticks(axes.yaxis)
+    return names, place + jitter, trained.assessment.by_site.residuals[shown]
+
+
+def _as_residual_axis(axis: Axis, trained: Trained) -> None:
+    axis.set_label_text("Residual: predicted against measured")
+    if not trained.target.scale.log:
+        return
+    low, high = np.clip(axis.get_view_interval(), -9, 9)
+    factors = np.array(MaxNLocator(6, steps=[1, 2, 5]).tick_values(np.exp(low), np.exp(high)))
+    if high - low > 1.5:
+        doublings = MaxNLocator(7, integer=True).tick_values(low / np.log(2), high / np.log(2))
+        factors = np.exp2(doublings)
+    inside = [each for each in factors if np.exp(low) <= each <= np.exp(high)]
+    labels = [
+        f"{(each - 1) * 100:+.4g} %".replace("+0 %", "0").replace("-", "−")
+        for each in np.round(inside, 4)
+    ]
+    axis.set_ticks(np.log(inside).tolist(), labels)
 
 
 def _name_places(axes: Axes, names: NDArray[Any]) -> None:
-    named = names if len(names) <= _MOST_NAMED else []
+    named = list(names) if len(names) <= _MOST_NAMED else []
     axes.set_xticks(range(len(named)), [plain(name, 14) for name in named], rotation=90)
     axes.set_xlim(-0.7, len(names) - 0.3)
     axes.grid(False, axis="x")
@@ -135,8 +159,8 @@ def _use_scale(axes: Axes, trained: Trained, which: str) -> None:
 
 def _plain_log_ticks(axis: Axis) -> None:
     low, high = axis.get_view_interval()
-    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 5, 7)
-    axis.set_major_locator(LogLocator(subs=steps))
+    steps = (1,) if high > 300 * low else (1, 2, 5)
+    axis.set_major_locator(LogLocator(subs=steps) if high > 8 * low else MaxNLocator(5))
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: f"{value:.3g}" if value < 1 else f"{value:g}")
     )

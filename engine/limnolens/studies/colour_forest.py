@@ -31,7 +31,7 @@ _SPACE_NAMES = {"lab": "L*a*b*", "ratio": "channel ratios"}
 _PARTICLES = dict.fromkeys(
     ("brightness", "redness", "rgb_r", "rgb_g", "lab_l", "hsv_v", "yuv_y", "yuv_v", "xyz_x",
      "xyz_y", "ratio_rg", "ratio_rb"), 1
-) | {"hsv_h": -1}  # fmt: skip
+) | {"hsv_h": -1, "yuv_u": -1, "lab_b": 1}  # fmt: skip
 _ALGAE = dict.fromkeys(("greenness", "lab_b", "hsv_s", "ratio_gb"), 1) | {"yuv_u": -1}
 _EXPECTED_DIRECTIONS = {
     "turbidity": _PARTICLES,
@@ -56,7 +56,8 @@ def _task(source: Source) -> Task:
     else:
         sky = bool(corrected[usable].all()) if sky is None else sky
         colour, matches = photo_rows.read_colour(source, sky)
-        task = Task(ColourInputs(), colour, np.isfinite(colour).all(axis=1), _targets(source, []))
+        known = np.asarray(np.isfinite(colour).all(axis=1))
+        task = Task(ColourInputs(), colour, known, _targets(source, []))
         source.note_rows(usable & ~task.rows, "have no colour and were left out")
     source.note_rows(usable & ~matches, "differ in sky correction and were left out")
     return replace(task.only(usable & matches), calibration=calibration, sky_corrected=sky)

@@ -32,7 +32,7 @@ class TrainOptions(BaseModel):
     calibration: Calibration | None = None
     #: Whether to use sky-corrected colour. By default it is used if every photo has it.
     sky: bool | None = None
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     def limits(self, targets: Sequence[Column]) -> dict[str, Limit]:
         """By target name, for those that have one."""
@@ -45,4 +45,4 @@ class TrainOptions(BaseModel):
             return {targets[0].name: Limit.model_validate({bound: self.limit})}
         standard = load_standard(self.standard) if isinstance(self.standard, str) else self.standard
         limits = standard.limits if standard else {}
-        return {each.name: limits[each.parameter] for each in targets if each.parameter in limits}
+        return {each.name: limits[id] for each in targets if (id := each.parameter or "") in limits}

@@ -46,7 +46,7 @@ def fit_for_use(source: Source, calibration: Calibration | None) -> Mask:
     if not source.table.column("calibration"):
         return rows
     stated = _calibrations(source)
-    return rows & (stated == calibration if calibration else stated != "none")
+    return np.asarray(rows & (stated == calibration if calibration else stated != "none"))
 
 
 def commonest_calibration(source: Source) -> Calibration | None:

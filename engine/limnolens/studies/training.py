@@ -108,7 +108,8 @@ def _export(
     # The converter takes seconds to import, which a refused table should not wait for.
     from limnolens.modelling.export import export
 
-    targets, graphs = {}, {}
+    targets: dict[str, TargetCard] = {}
+    graphs: dict[str, bytes] = {}
     for each in assessments:
         parts, files = export(each.lineup.candidates[each.lineup.chosen], each.data)
         targets[each.data.target.name] = each.card(parts, limits.get(each.data.target.name))
