@@ -13,6 +13,7 @@ from limnolens_api.http.routes import jobs, lab, models, projects, public, sampl
 from limnolens_api.http.throttle import Throttle
 from limnolens_api.http.watch import Watch
 from limnolens_api.runtime import Runtime
+from limnolens_api.web.serving import mount_front_ends
 
 _SLOW_REQUESTS_AT_ONCE = 16
 
@@ -33,7 +34,8 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.include_router(server.operations)
     for subject in (server, projects, samples, sites, lab, jobs, models, public):
         app.include_router(subject.router)
-    _describe_errors(app)
+    _complete_openapi(app)
+    mount_front_ends(app)
     return app
 
 
@@ -44,10 +46,14 @@ def _add_metrics(app: FastAPI) -> None:
     app.add_middleware(Watch, registry=registry)
 
 
-def _describe_errors(app: FastAPI) -> None:
+def _complete_openapi(app: FastAPI) -> None:
     plain = app.openapi
 
     def openapi() -> dict[str, Any]:
-        return problems.document(plain())
+        description = problems.document(plain())
+        description["components"]["securitySchemes"] = {
+            "token": {"type": "http", "scheme": "bearer"}
+        }
+        return description
 
     app.openapi = openapi  # type: ignore[method-assign]

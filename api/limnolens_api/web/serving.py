@@ -1,0 +1,65 @@
+"""Serves the analyst's pages at `/`, public pages at `/public/SLUG` and the phone app at `/field/`.
+
+Nothing is mounted at the root, which would swallow the API's own 404 and 405 answers.
+"""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path, PurePath
+
+import limnolens_field
+from fastapi import FastAPI, Request, Response
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+# Only these are served. The system's own table can be wrong about scripts, and lacks manifests.
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".jpg": "image/jpeg",
+    ".js": "text/javascript; charset=utf-8",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain; charset=utf-8",
+    ".webmanifest": "application/manifest+json",
+}
+
+_POLICY = "default-src 'self'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'"
+_FIELD_POLICY = f"{_POLICY}; img-src 'self' data: blob:"
+# A basemap may be on any host, and a framed report inherits this policy for its inline styles.
+_WEB_POLICY = f"{_POLICY}; img-src * data: blob:; style-src 'self' 'unsafe-inline'"
+
+
+class _FrontEnd(StaticFiles):
+    def __init__(self, folder: Path, policy: str) -> None:
+        super().__init__(directory=folder, html=True)
+        self._policy = policy
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        media_type = _MEDIA_TYPES.get(PurePath(path).suffix or ".html")
+        if media_type is None:
+            raise HTTPException(404)
+        response = await super().get_response(path, scope)
+        response.headers["Content-Type"] = media_type
+        response.headers["Content-Security-Policy"] = self._policy
+        response.headers["Cache-Control"] = (
+            "no-cache"  # Kept, but checked: an update shows at once.
+        )
+        return response
+
+    def page(self, name: str) -> Callable[[Request], Awaitable[Response]]:
+        async def answer(request: Request) -> Response:
+            return await self.get_response(name, request.scope)
+
+        return answer
+
+
+def mount_front_ends(app: FastAPI) -> None:
+    web = _FrontEnd(Path(__file__).parent / "static", _WEB_POLICY)
+    field = _FrontEnd(Path(limnolens_field.__file__).parent, _FIELD_POLICY)
+    app.add_route("/", web.page("index.html"), include_in_schema=False)
+    app.add_route("/public/{slug}", web.page("public.html"), include_in_schema=False)
+    app.mount("/web", GZipMiddleware(web))
+    app.mount("/field", GZipMiddleware(field))
