@@ -4,8 +4,9 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -23,6 +24,27 @@ def eventually(look, what="the condition"):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)
     return found
+
+
+@contextmanager
+def peak_memory(processes):
+    """Yields a list whose one item is the most that `processes()` held together, in bytes."""
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while True:
+            with suppress(psutil.NoSuchProcess):
+                peak[0] = max(peak[0], sum(each.memory_info().rss for each in processes()))
+            if done.wait(0.05):
+                return
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        watcher.join()
 
 
 def environment(settings):

@@ -23,9 +23,11 @@ class Settings(BaseSettings):
 
     #: Not LIMNOLENS_DATA, which names the public data sets of the tests and benchmarks.
     data_dir: Path = Path("limnolens-data")
-    database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False)
-    storage_url: str | None = Field(None, pattern=r"^s3://.+")
-    queue_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
+    database_url: str | None = Field(
+        default=None, pattern=r"^postgres(ql)?(\+psycopg)?://", repr=False
+    )
+    storage_url: str | None = Field(default=None, pattern=r"^s3://.+")
+    queue_url: str | None = Field(default=None, pattern=r"^rediss?://", repr=False)
     admin_token: SecretStr | None = None
     #: The address that users type, for join links. Default: the one each request was sent to.
     public_url: HttpUrl | None = None

@@ -6,12 +6,11 @@ A route that names no guard fails at import.
 
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar
+from typing import Annotated, Any, ParamSpec, TypeVar
 
 from anyio import to_thread
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
-from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.types import Message
 
@@ -19,7 +18,7 @@ from limnolens import limits
 from limnolens.errors import LimitError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services import access, public
-from limnolens_api.services.caller import Caller, InProject, Role, holds
+from limnolens_api.services.caller import Caller, InProject, Role
 from limnolens_api.store.tables import Member
 
 Arguments = ParamSpec("Arguments")
@@ -27,7 +26,6 @@ Result = TypeVar("Result")
 
 _FORM_OVERHEAD = 100_000
 _STAFF_ALLOWANCE = 10
-_BEARER = Depends(HTTPBearer(auto_error=False))
 
 
 @dataclass(frozen=True)
@@ -46,78 +44,68 @@ TABLE = Body(limits.TABLE_BYTES, "a table", is_upload=True)
 
 @dataclass(frozen=True)
 class Guard:
-    """Lets anyone in. The subclasses' signatures tell OpenAPI what they need."""
+    """`admit` raises, or returns what the route is given."""
 
+    admit: Callable[[Request], object]
     body: Body = JSON
+    role: Role | None = None
 
     async def __call__(self, request: Request) -> Any:
         return request.state.admitted
 
-    def admit(self, request: Request) -> object:
-        return runtime_of(request)
+
+def _identify(request: Request) -> Member:
+    scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
+    member = access.identify(runtime_of(request), token if scheme.lower() == "bearer" else None)
+    request.state.member_id = member.id
+    return member
 
 
-@dataclass(frozen=True)
-class PublishedGuard(Guard):
-    async def __call__(self, request: Request, slug: Annotated[str, Path()]) -> Any:  # type: ignore[override]
-        return request.state.admitted
-
-    def admit(self, request: Request) -> InProject:
-        return public.published_project(runtime_of(request), request.path_params["slug"])
+def _server_admin(request: Request) -> Member:
+    access.require_server_admin(member := _identify(request))
+    return member
 
 
-@dataclass(frozen=True)
-class TokenGuard(Guard):
-    who: Literal["anyone", "server admin"] = "anyone"
-
-    async def __call__(self, request: Request, _: Any = _BEARER) -> Any:
-        return request.state.admitted
-
-    def admit(self, request: Request) -> Member:
-        member = _identify(request)
-        if self.who == "server admin":
-            access.require_server_admin(member)
-        return member
+def _published(request: Request) -> InProject:
+    return public.published_project(runtime_of(request), request.path_params["slug"])
 
 
-@dataclass(frozen=True)
-class RoleGuard(Guard):
-    role: Role = "admin"
-
-    async def __call__(
-        self, request: Request, slug: Annotated[str, Path()], _: Any = _BEARER
-    ) -> Any:  # type: ignore[override]
-        return request.state.admitted
-
-    def admit(self, request: Request) -> Caller:
-        runtime, member = runtime_of(request), _identify(request)
-        caller = access.enter(runtime, member, request.path_params["slug"], self.role)
-        if request.method != "GET" and (self.body.is_upload or not caller.is_staff):
-            factor = _STAFF_ALLOWANCE if holds(member, "analyst") else 1
+def _with_role(role: Role, body: Body = JSON) -> Any:
+    def admit(request: Request) -> Caller:
+        runtime = runtime_of(request)
+        caller = access.enter(runtime, _identify(request), request.path_params["slug"], role)
+        if body.is_upload or (request.method != "GET" and not caller.is_staff):
+            factor = _STAFF_ALLOWANCE if caller.is_staff else 1
             allowance = runtime.settings.uploads_per_minute * factor
-            request.app.state.throttle.take(member.id, allowance, "uploads")
+            request.app.state.throttle.take(caller.member.id, allowance, "uploads")
         return caller
 
+    return Depends(Guard(admit, body, role))
 
-Anyone = Annotated[Runtime, Depends(Guard())]
-Published = Annotated[InProject, Depends(PublishedGuard())]
-SignedIn = Annotated[Member, Depends(TokenGuard())]
-ServerAdmin = Annotated[Member, Depends(TokenGuard(who="server admin"))]
-Collector = Annotated[Caller, Depends(RoleGuard(role="collector"))]
-CollectorWithPhoto = Annotated[Caller, Depends(RoleGuard(PHOTO, "collector"))]
-CollectorWithPhotos = Annotated[Caller, Depends(RoleGuard(PHOTOS, "collector"))]
-Analyst = Annotated[Caller, Depends(RoleGuard(role="analyst"))]
-AnalystWithTable = Annotated[Caller, Depends(RoleGuard(TABLE, "analyst"))]
-AnalystWithGeoJson = Annotated[Caller, Depends(RoleGuard(GEOJSON, "analyst"))]
-Admin = Annotated[Caller, Depends(RoleGuard(role="admin"))]
+
+def runtime_of(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+Anyone = Annotated[Runtime, Depends(Guard(runtime_of))]
+Published = Annotated[InProject, Depends(Guard(_published))]
+SignedIn = Annotated[Member, Depends(Guard(_identify))]
+ServerAdmin = Annotated[Member, Depends(Guard(_server_admin))]
+Collector = Annotated[Caller, _with_role("collector")]
+CollectorWithPhoto = Annotated[Caller, _with_role("collector", PHOTO)]
+CollectorWithPhotos = Annotated[Caller, _with_role("collector", PHOTOS)]
+Analyst = Annotated[Caller, _with_role("analyst")]
+AnalystWithTable = Annotated[Caller, _with_role("analyst", TABLE)]
+AnalystWithGeoJson = Annotated[Caller, _with_role("analyst", GEOJSON)]
+Admin = Annotated[Caller, _with_role("admin")]
 
 
 class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         (guard,) = (one.call for one in self.dependant.dependencies if isinstance(one.call, Guard))
-        if isinstance(guard, RoleGuard):
-            self.openapi_extra = {"x-role": guard.role}
+        self.openapi_extra = _described(guard, self.path)
 
         async def guarded(request: Request) -> Response:
             request.state.admitted = await to_thread.run_sync(guard.admit, request)
@@ -126,13 +114,17 @@ class GuardedRoute(APIRoute):
         return guarded
 
 
+def _described(guard: Guard, path: str) -> dict[str, Any]:
+    """What OpenAPI cannot see, since the guard reads it from the request itself."""
+    slug = {"name": "slug", "in": "path", "required": True, "schema": {"type": "string"}}
+    extra: dict[str, Any] = {"parameters": [slug]} if "{slug}" in path else {}
+    if guard.admit not in (runtime_of, _published):
+        extra["security"] = [{"token": []}]
+    return extra | ({"x-role": guard.role} if guard.role else {})
+
+
 def guarded_router(prefix: str, tag: str) -> APIRouter:
     return APIRouter(prefix=f"/api/v1{prefix}", tags=[tag], route_class=GuardedRoute)
-
-
-def runtime_of(request: Request) -> Runtime:
-    runtime: Runtime = request.app.state.runtime
-    return runtime
 
 
 def base_url(request: Request) -> str:
@@ -148,13 +140,6 @@ async def slowly(
     """Runs a call that may wait long on threads of its own, leaving the usual ones to the rest."""
     limiter = request.app.state.slow_threads
     return await to_thread.run_sync(lambda: call(*arguments, **options), limiter=limiter)
-
-
-def _identify(request: Request) -> Member:
-    scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
-    member = access.identify(runtime_of(request), token if scheme.lower() == "bearer" else None)
-    request.state.member_id = member.id
-    return member
 
 
 def _within_limit(request: Request, body: Body) -> Request:

@@ -21,7 +21,7 @@ _MOST_AT_ONCE = 20 * _COLUMNS * _ROWS
 
 
 class LabelOrder(Input):
-    count: int = Field(_COLUMNS * _ROWS, ge=1, le=_MOST_AT_ONCE)
+    count: int = Field(default=_COLUMNS * _ROWS, ge=1, le=_MOST_AT_ONCE)
 
 
 class Labels(Input):

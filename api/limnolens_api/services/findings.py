@@ -36,8 +36,10 @@ class Finding:
         return [value for value in self.values if value["source"] == "estimate"]
 
 
-def findings(place: InProject, period: Period, *, approved_only: bool = False) -> Iterator[Finding]:
-    yield from sampled(place, period, *[Sample.review == "approved"] * approved_only)
+def findings(
+    place: InProject, period: Period, *, approved_only: bool = False, load: ORMOption | None = None
+) -> Iterator[Finding]:
+    yield from sampled(place, period, *[Sample.review == "approved"] * approved_only, load=load)
     if not approved_only:
         yield from _lab_only(place, period)
 

@@ -1,6 +1,5 @@
 """Lab files: previewing, importing, listing and withdrawing them."""
 
-import hashlib
 import re
 import shutil
 import tempfile
@@ -18,7 +17,7 @@ from limnolens.errors import InputError
 from limnolens_api.services import jobs
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.lab_visits import LabMatch, Visits, read_visits
-from limnolens_api.services.schema import Page, View
+from limnolens_api.services.schema import Page, View, sha256_of
 from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.folders import keep, release
 from limnolens_api.store.paging import newest_first
@@ -72,8 +71,7 @@ def start_import(
     if not seen.results:
         cause = seen.problems[0].message if seen.problems else "it holds none"
         raise InputError(f"{name}: no result could be read: {cause}")
-    file.seek(0)
-    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    sha256 = sha256_of(file)
     with caller.staged() as (folder,):
         file.seek(0)
         caller.runtime.files.put(f"{folder}/{ORIGINAL}", file)

@@ -18,7 +18,7 @@ from limnolens_api.services.schema import name_key
 from limnolens_api.store.tables import Json
 
 #: By parameter: the value, and its qualifier.
-Values = dict[str, tuple[float, str]]
+Values = dict[str, tuple[float | None, str]]
 
 _SHOWN = 200
 _BOTTLE = ["site", "bottle", "date"]
@@ -124,12 +124,6 @@ def _add_lab_only(
 
 def _values(joined: Joined) -> list[Values]:
     found: list[Values] = [{} for _ in range(len(joined.frame))]
-    frame = joined.frame.reset_index(drop=True)
-    for parameter in joined.parameters:
-        qualifiers = frame.get(f"{parameter}_qualifier", {})
-        present = frame[parameter].dropna()
-        for row, value in zip(present.index, present, strict=True):
-            qualifier = qualifiers.get(row, "")
-            # The join gives a non-detect as half its limit; we keep the limit itself.
-            found[row][parameter] = float(value) * (2 if qualifier == "<" else 1), qualifier
+    for row in records(joined.results):
+        found[row["photo"]][row["parameter"]] = row["value"], row["qualifier"]
     return found

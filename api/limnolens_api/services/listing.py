@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, literal, select, tuple_
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import QueryableAttribute, Session, joinedload
 from sqlalchemy.orm.interfaces import ORMOption
 
 from limnolens.inference.decisions import Decision
@@ -25,7 +25,7 @@ _MICROSECOND = timedelta(microseconds=1)
 
 class Period(Input):
     date_from: Day | None = None
-    date_to: Day | None = Field(None, description="Inclusive.")
+    date_to: Day | None = Field(default=None, description="Inclusive.")
 
 
 class Paging(Input):
@@ -108,29 +108,21 @@ def each_sample(place: InProject, conditions: Conditions, *options: ORMOption) -
 
 def count_samples(caller: Caller) -> Counts:
     ours = Sample.project_id == caller.project.id
+    waiting = select(func.count()).where(ours, Sample.flagged, Sample.review == "pending")
     with caller.reading() as session:
-        by = {
-            name: dict(
-                session.execute(
-                    select(column, func.count()).where(ours, column.is_not(None)).group_by(column)
-                ).all()
-            )
-            for name, column in {
-                "review": Sample.review,
-                "status": Sample.status,
-                "decision": Sample.decision,
-            }.items()
-        }
-        waiting = Sample.flagged.is_(True), Sample.review == "pending"
-        first, last = session.execute(
-            select(func.min(Sample.day), func.max(Sample.day)).where(ours)
-        ).one()
+
+        def by(column: QueryableAttribute[Any]) -> dict[str, int]:
+            counts = session.execute(select(column, func.count()).where(ours).group_by(column))
+            return {value: count for value, count in counts if value}
+
         return Counts(
-            samples=sum(by["review"].values()),
-            flagged_pending=session.scalar(select(func.count()).where(ours, *waiting)) or 0,
-            first_day=first,
-            last_day=last,
-            **by,
+            samples=session.scalar(select(func.count()).where(ours)) or 0,
+            review=by(Sample.review),
+            status=by(Sample.status),
+            decision=by(Sample.decision),
+            flagged_pending=session.scalar(waiting) or 0,
+            first_day=session.scalar(select(func.min(Sample.day)).where(ours)),
+            last_day=session.scalar(select(func.max(Sample.day)).where(ours)),
         )
 
 

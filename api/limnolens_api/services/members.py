@@ -59,7 +59,9 @@ class IssuedJoinLink(JoinLinkView):
 
 class Joining(Input):
     code: Name
-    name: Name | None = Field(None, description="Optional. Only the project's staff see it.")
+    name: Name | None = Field(
+        default=None, description="Optional. Only the project's staff see it."
+    )
 
 
 def sign_in_url(base_url: str, token: str) -> str:

@@ -68,7 +68,7 @@ class Comparison(View):
     samples: int
     sites: int
     candidate: Errors
-    live: Errors = Field(description="The live version, or else the starter model.")
+    live: Errors = Field(description="Another version that is live, or else the starter model.")
     verdict: Literal["better", "worse", "no clear difference", "too few sites"]
 
 
@@ -99,7 +99,8 @@ def compare(caller: Caller, model_id: int) -> list[Comparison]:
     with caller.reading() as session:
         same = ModelVersion.study == caller.find(session, ModelVersion, model_id).study
         live = select(ModelVersion.id).where(ModelVersion.project_id == caller.project.id, same)
-        rivals += [_contender(caller, id) for id in session.scalars(live.where(ModelVersion.live))]
+        live = live.where(ModelVersion.live, ModelVersion.id != model_id)
+        rivals += [_contender(caller, id) for id in session.scalars(live)]
     ours, *theirs = (_pairs(caller, each, measured) for each in (candidate, *rivals))
     comparisons = []
     for id, target in _targets(candidate).items():
@@ -134,12 +135,12 @@ def _contender(caller: Caller, model_id: int) -> _Contender:
 
 def _targets(contender: _Contender) -> dict[str, TargetCard]:
     targets = contender.model.card.targets.values() if contender.model else ()
-    return {target.parameter: target for target in targets if target.parameter}
+    return {target.parameter: target for target in targets if target.parameter and target.usable}
 
 
 def _answers_for(contender: _Contender, parameter: str) -> bool:
     target = _targets(contender).get(parameter)
-    return bool(target and target.usable and target.beats_starter is not False)
+    return bool(target and target.beats_starter is not False)
 
 
 def _measured_samples(caller: Caller) -> list[Finding]:
@@ -167,7 +168,7 @@ def _sample_pairs(
     said = {one.parameter: one for one in result.estimates if one.model == contender.name}
     names = {id: target.name for id, target in _targets(contender).items()}
     for value in found.measured:
-        id = value["parameter"]
+        id: str = value["parameter"]
         about = {"sample": found.sample.uuid, "site": found.site.name, "day": found.day}
         about |= {"measured": value["value"], "measured_decision": value["decision"]}
         if value["qualifier"]:

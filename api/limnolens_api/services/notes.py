@@ -45,20 +45,28 @@ class BasicNotes(Positioned):
 
     accuracy_m: Annotated[float, Field(ge=0, le=1e8)] | None = None
     position_source: Literal["given", "gnss", "pin"] = Field(
-        "given", description="`gnss` for a fresh fix, `pin` for a point chosen on a map."
+        default="given", description="`gnss` for a fresh fix, `pin` for a point chosen on a map."
     )
     fix_age_s: Annotated[float, Field(ge=0)] | None = None
-    taken_at: Moment | None = Field(None, description="A bare time takes the project's zone.")
+    taken_at: Moment | None = Field(
+        default=None, description="A bare time takes the project's zone."
+    )
     site: Name | None = None
-    bottle: Name | None = Field(None, description="The lab's own label, or one of our codes.")
-    device: Name | None = Field(None, description="The phone's model, if the photos do not say.")
+    bottle: Name | None = Field(
+        default=None, description="The lab's own label, or one of our codes."
+    )
+    device: Name | None = Field(
+        default=None, description="The phone's model, if the photos do not say."
+    )
     bottom_visible: bool = False
-    observations: Annotated[list[Observation], Field(max_length=4)] = Field([])
+    observations: Annotated[list[Observation], Field(max_length=4)] = Field(default=[])
     notes: Text = ""
 
 
 class Notes(BasicNotes):
-    readings: Readings = Field({}, description="Meter and Secchi readings, in the usual units.")
+    readings: Readings = Field(
+        default={}, description="Meter and Secchi readings, in the usual units."
+    )
 
 
 class Correction(Positioned):
@@ -68,4 +76,4 @@ class Correction(Positioned):
     taken_at: Moment | None = None
     bottle: Name | None = None
     bottom_visible: bool = False
-    readings: Readings = Field({})
+    readings: Readings = Field(default={})

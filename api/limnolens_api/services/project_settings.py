@@ -31,17 +31,18 @@ class ProjectSettings(Input):
     name: Name
     description: Text = ""
     time_zone: Annotated[str, AfterValidator(_known_zone)] = Field(
-        "UTC", description="Gives a zone to bare times, and a date to each sample."
+        default="UTC", description="Gives a zone to bare times, and a date to each sample."
     )
     standard: Annotated[str, AfterValidator(_known_standard)] | None = None
     limits: dict[str, Limit] = Field(
-        {}, description="The project's own targets, by parameter id. They outrank the standard's."
+        default={},
+        description="The project's own targets, by parameter id. They outrank the standard's.",
     )
     protocol: Protocol = Field(default_factory=Protocol)
-    site_radius_m: float = Field(50, gt=0, le=10_000)
+    site_radius_m: float = Field(default=50, gt=0, le=10_000)
     published: bool = False
     basemap_url: Annotated[Text, Field(pattern=r"^https?://[^\x00-\x20]+$")] | None = Field(
-        None, description="A tile address with {z}, {x} and {y}. Maps work without one."
+        default=None, description="A tile address with {z}, {x} and {y}. Maps work without one."
     )
     basemap_attribution: Text = ""
 

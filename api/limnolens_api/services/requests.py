@@ -21,11 +21,13 @@ def _known_study(name: str) -> str:
 
 class TrainRequest(Period):
     study: Annotated[str, AfterValidator(_known_study)] = "colour-forest"
-    targets: list[Name] = Field([], description="By default, the study chooses.")
-    features: list[Name] = Field([])
+    targets: list[Name] = Field(default=[], description="By default, the study chooses.")
+    features: list[Name] = Field(default=[])
     limit: float | None = None
-    seed: int = Field(0, ge=0, le=2**31 - 1)
-    promote: bool = Field(False, description="Make it live at once, if any target is usable.")
+    seed: int = Field(default=0, ge=0, le=2**31 - 1)
+    promote: bool = Field(
+        default=False, description="Make it live at once, if any target is usable."
+    )
 
 
 class ConfirmRequest(Period):
@@ -38,13 +40,19 @@ class MapRequest(Period):
     parameter: ParameterId
     method: MethodName = "auto"
     index: Name | None = None
-    estimates: bool = Field(True, description="Use photo estimates where nothing was measured.")
-    public: bool = Field(False, description="Use approved samples only, and show it publicly.")
+    estimates: bool = Field(
+        default=True, description="Use photo estimates where nothing was measured."
+    )
+    public: bool = Field(
+        default=False, description="Use approved samples only, and show it publicly."
+    )
 
 
 class ReprocessRequest(Period):
-    photos: bool = Field(False, description="Also examine the original photos again.")
-    keep_models: bool = Field(False, description="Keep each sample's models instead of the live.")
+    photos: bool = Field(default=False, description="Also examine the original photos again.")
+    keep_models: bool = Field(
+        default=False, description="Keep each sample's models instead of the live."
+    )
 
 
 class ReportRequest(Input):

@@ -48,8 +48,6 @@ class SampleSummary(PublicSample):
     bottle: str | None
     photos_accepted: int
     photos_needed: int
-    estimates: list[Estimate]
-    measurements: list[Estimate] = Field(description="Lab values and meter readings.")
     flagged: bool = Field(description="The collector saw scum, foam or dead fish, or smelt it.")
     flags: list[Problem] = Field(description="Doubts about the record, for the reviewer.")
     notes: str
@@ -64,6 +62,7 @@ class SampleSummary(PublicSample):
 class SampleView(SampleSummary, SampleResult):  # type: ignore[misc]
     """The JSON of `limnolens analyse`, and what the server knows besides."""
 
+    measurements: list[Estimate] = Field(description="Lab values and meter readings.")
     readings: dict[str, float]
     fix_age_s: float | None
 

@@ -24,7 +24,9 @@ class SiteChange(Positioned):
     """Only the keys that are given change."""
 
     name: Name | None = None
-    surveyed: bool | None = Field(None, description="The position is known to about a metre.")
+    surveyed: bool | None = Field(
+        default=None, description="The position is known to about a metre."
+    )
 
 
 class NewSite(SiteChange):
@@ -42,7 +44,7 @@ class SiteView(View):
     longitude: float | None
     surveyed: bool
     samples: int = 0
-    last_day: date | None = Field(None, description="The last visit that was not rejected.")
+    last_day: date | None = Field(default=None, description="The last visit that was not rejected.")
 
 
 class LoneLabValue(Estimate):

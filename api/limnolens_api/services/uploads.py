@@ -1,6 +1,5 @@
 """Taking photos in. Examine, sync the file, commit the row, and only then answer."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +21,7 @@ from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.notes import BasicNotes
 from limnolens_api.services.sample_views import PhotoAnswer, SampleView, sample_view
 from limnolens_api.services.samples import find_or_start, find_sample, reopen
+from limnolens_api.services.schema import sha256_of
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.folders import keep, release
@@ -40,9 +40,8 @@ class Upload:
     file: BinaryIO
 
     @cached_property
-    def key(self) -> tuple[str, str]:
-        self.file.seek(0)
-        return self.role, hashlib.file_digest(self.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    def key(self) -> tuple[Role, str]:
+        return self.role, sha256_of(self.file)
 
     def read(self) -> bytes:
         """At most one byte past the limit, which is enough to be refused."""
@@ -67,7 +66,7 @@ def add_photo(caller: Caller, uuid: UUID, upload: Upload) -> tuple[PhotoAnswer, 
         caller, [upload], lambda session: (find_sample(session, caller, uuid), False), {}
     )
     verdicts = {(each.role, each.sha256): each for each in (*view.photos, *view.references)}
-    return PhotoAnswer(**dict(verdicts[upload.key]), sample=view), is_new  # type: ignore[index]
+    return PhotoAnswer(**dict(verdicts[upload.key]), sample=view), is_new
 
 
 def remove_photo(caller: Caller, uuid: UUID, sha256: str) -> SampleView:

@@ -79,8 +79,8 @@ def _write(database: Database, files: Files, archive: Path, progress: Progress) 
 def _keys(rows: Connection, files: Files) -> list[str]:
     uploads = rows.scalars(union_all(select(Photo.folder), select(LabFile.folder)))
     keys = [f"{folder}/{ORIGINAL}" for folder in uploads]
-    made = union_all(select(ModelVersion.folder), select(Job.folder).where(Job.folder.is_not(None)))
-    return keys + [f"{one}/{name}" for one in rows.scalars(made) for name in files.names(one)]
+    made = [*rows.scalars(select(ModelVersion.folder)), *rows.scalars(select(Job.folder))]
+    return keys + [f"{one}/{name}" for one in made if one for name in files.names(one)]
 
 
 def _restore_files(source: zipfile.ZipFile, files: Files, scratch: Path, progress: Progress) -> int:

@@ -27,8 +27,8 @@ router = guarded_router("/projects/{slug}", "Samples")
 
 class SampleForm(BasicNotes):
     water: list[UploadFile]
-    reference: list[UploadFile] = Field([])
-    sky: list[UploadFile] = Field([])
+    reference: list[UploadFile] = Field(default=[])
+    sky: list[UploadFile] = Field(default=[])
 
 
 def _repeatable(model: type) -> dict[str, Any]:
@@ -53,7 +53,7 @@ async def submit_sample(
         "sky": form.sky,
     }
     photos = [_upload(file, role) for role, files in roles.items() for file in files]
-    notes = BasicNotes(**form.model_dump(exclude={*roles}))
+    notes = BasicNotes(**form.model_dump(exclude={"water", "reference", "sky"}))
     sample, is_new = await slowly(request, uploads.submit_sample, caller, photos, notes)
     response.status_code = 201 if is_new else 200
     return sample

@@ -1,0 +1,54 @@
+"""Every test here runs on SQLite with local files, and again on PostgreSQL, S3 and Redis where
+.ci/services.sh has started them."""
+
+import pytest
+
+from tests.service.support import CLUSTER_REQUIRED, Deployment, Lake, cluster_is_up, rendered
+
+_NO_CLUSTER = pytest.mark.skipif(
+    not (cluster_is_up() or CLUSTER_REQUIRED), reason="source .ci/services.sh to run this"
+)
+# One xdist worker takes each group, so that it starts each shared server only once.
+_KINDS = [
+    pytest.param("local", marks=pytest.mark.xdist_group("service-local")),
+    pytest.param("cluster", marks=[pytest.mark.xdist_group("service-cluster"), _NO_CLUSTER]),
+]
+
+
+@pytest.fixture(scope="session", params=_KINDS)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared(kind, tmp_path_factory):
+    with Deployment(kind, tmp_path_factory.mktemp("shared")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="session")
+def server(shared):
+    """Serves the demo, and a project for each test."""
+    return shared.serve("--demo")
+
+
+@pytest.fixture
+def lake(server):
+    return Lake.create(server, standard="beira-lake", time_zone="Asia/Colombo")
+
+
+@pytest.fixture
+def deployment(kind, tmp_path):
+    """Empty stores of the test's own."""
+    with Deployment(kind, tmp_path) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="session")
+def card():
+    return rendered(card=True)
+
+
+@pytest.fixture(scope="session")
+def sheet():
+    return rendered(card=False)

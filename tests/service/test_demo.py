@@ -1,0 +1,105 @@
+"""The demo, and an analyst's year on a lake like it."""
+
+import os
+import re
+
+import pytest
+
+from tests.service.support import Lake, answer, by_parameter, distinct, refusal
+
+
+def test_the_demo_is_ready_to_explore(server):
+    file = server.data / "token"
+    assert f"#token={file.read_text()}" in server.log.read_text()
+    assert os.name == "nt" or file.stat().st_mode & 0o777 == 0o600
+    demo = Lake(server, "demo", file.read_text())
+    demo.settle()
+
+    assert "rendered" in demo.get(demo.url)["name"]
+    assert len(demo.get("/sites")) == 15
+    assert {job["state"] for job in demo.get("/jobs", kind="map")["items"]} == {"succeeded"}
+    sample = demo.sample(demo.samples()[0])
+    assert by_parameter(sample["values"])["turbidity"]["source"] == "lab"
+    assert by_parameter(sample["estimates"])["turbidity"]["model"] == "colour-forest v1"
+    (map,) = answer(server.client("").get("/public/demo"))["maps"]
+    layer = server.client("").get(
+        f"/public/demo/maps/{map['id']}/{map['result']['layers'][0]['file']}"
+    )
+    assert layer.content.startswith(b"\x89PNG")
+
+
+def survey(lake, photos, day, lab_factor):
+    """The demo's photos as if taken on `day`, with its lab values scaled."""
+    samples = [
+        answer(lake.submit([distinct(jpeg)], site=site, taken_at=f"{day}T09:30"))
+        for site, (jpeg, _) in photos.items()
+    ]
+    rows = [f"{site},{day},{value * lab_factor}" for site, (_, value) in photos.items()]
+    lake.import_lab("\n".join(["site,date,turbidity", *rows]))
+    return samples
+
+
+@pytest.fixture
+def photos(server):
+    demo = Lake(server, "demo")
+    demo.settle()
+    return {
+        each["site"]: (
+            demo.http.get(f"/samples/{each['id']}/photos/{each['cover']}").content,
+            by_parameter(each["values"])["turbidity"]["value"],
+        )
+        for each in demo.samples()
+    }
+
+
+def test_a_year_of_training_comparing_promoting_mapping_and_reporting(server, lake, photos):
+    def model_of(sample):
+        return by_parameter(lake.sample(sample)["estimates"])["turbidity"]["model"]
+
+    assert "import lab results" in lake.finished(lake.post("/jobs/train"), "failed")["error"]
+    first, rejected, *others = survey(lake, photos, "2025-03-14", lab_factor=2)
+    lake.review(rejected, "rejected", "Taken from the wrong jetty")
+    v1 = lake.run("train")["result"]["model_id"]
+    held_out = lake.http.get(f"/models/{v1}/files/held_out.csv").text
+    assert first["id"] in held_out and rejected["id"] not in held_out
+    (comparison,) = lake.get(f"/models/{v1}/comparison")
+    assert (comparison["live"]["model"], comparison["verdict"]) == ("starter", "better")
+
+    lake.post(f"/models/{v1}/promote")
+    assert model_of(first) == "starter"
+    lake.run("reprocess")
+    assert model_of(first) == "colour-forest v1"
+    assert lake.get(f"/models/{v1}/performance")[0]["samples"] == 0
+
+    # The same colours now mean half the turbidity, which the model cannot know.
+    later, *_ = survey(lake, photos, "2026-03-14", lab_factor=1)
+    (performance,) = lake.get(f"/models/{v1}/performance")
+    assert performance["samples"] >= 12 and 70 < performance["median_error_pct"] < 130
+    checked = lake.run("confirm", model_id=v1)["result"]
+    assert checked["verdicts"]["turbidity"].startswith("Not confirmed")
+    assert lake.get(f"/models/{v1}")["card"]["targets"]["turbidity"]["checks"] == []
+    refusal(lake.http.post(f"/models/{v1}/rollback"), 409)
+    assert lake.post(f"/models/{checked['model_id']}/rollback")["id"] == v1
+
+    report = lake.run("report", date_from="2026-01-01", date_to="2026-12-31", title="<b>2026</b>")
+    page = lake.http.get(f"/jobs/{report['id']}/files/report.html")
+    assert "sandbox" in page.headers["content-security-policy"] and "<b>2026" not in page.text
+    words = " ".join(re.sub(r"<[^>]*>", " ", page.text).split())
+    assert f"{sum(value > 5 for _, value in photos.values())} of 15 measured values" in words
+    assert "Turbidity measured 14 1 -50 % -50 % to -50 % lower, in one month only" in words
+    assert re.search(r"Turbidity colour-forest v1 \d+ 1 \+0 % .{0,20} no clear change", words)
+    assert "data:image/png" in page.text
+
+    lake.change(published=True)
+    for sample in (first, *others):
+        lake.review(sample, "approved")
+    drawn = lake.run("map", parameter="turbidity", public=True)
+    assert (drawn["result"]["sites"], drawn["result"]["date_to"]) == (14, "2025-03-14")
+    public_map = f"/public/{lake.slug}/maps/{drawn['id']}/map.png"
+    assert server.client("").get(public_map).status_code == 200
+    lake.review(first, "rejected", "Mislabelled")
+    refusal(server.client("").get(public_map), 404)
+
+    assert lake.post(f"/models/{v1}/rollback") is None
+    lake.run("reprocess", date_from="2026-01-01")
+    assert (model_of(first), model_of(later)) == ("colour-forest v1", "starter")

@@ -1,0 +1,57 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+
+from limnolens_api.services.bottles import ALPHABET, is_mistyped, is_our_code, with_check
+from limnolens_api.services.seasons import Reading, season_change
+from limnolens_api.store import folders
+from limnolens_api.store.database import Database
+from limnolens_api.store.files import Files
+
+
+@given(strategies.text(ALPHABET, min_size=5, max_size=5))
+def test_a_bottle_code_shows_any_wrong_or_swapped_characters(body):
+    code = with_check(body).replace("-", "")[2:]
+    assert is_our_code(f"ll {code}")
+    slips = {code[:at] + letter + code[at + 1 :] for at in range(6) for letter in ALPHABET + "01IO"}
+    for i, j in combinations(range(6), 2):
+        slips.add(code[:i] + code[j] + code[i + 1 : j] + code[i] + code[j + 1 :])
+    assert all(is_mistyped(f"LL{slip}") for slip in slips - {code})
+
+
+def test_a_change_between_seasons_ignores_sites_and_months_that_one_lacks():
+    before = [Reading(site, month, 10.0 * month) for site in "ABC" for month in (5, 6)]
+    now = [reading._replace(value=reading.value * 1.2) for reading in before]
+    found = season_change("turbidity", [*now, Reading("D", 5, 900), Reading("A", 9, 900)], before)
+    assert (found.change, found.sites, found.months) == (pytest.approx(20), 3, 2)
+    assert season_change("turbidity", now[:4], before) is None
+    assert season_change("ph", now, before).change == pytest.approx(11)
+
+
+def test_the_interval_of_a_change_allows_for_weather_that_all_sites_share():
+    rng = np.random.default_rng(0)
+
+    def season(level):
+        logs = level + rng.normal(0, 0.3, 5) + rng.normal(0, 0.2, (12, 5))
+        return [
+            Reading(str(site), month, np.exp(log)) for (site, month), log in np.ndenumerate(logs)
+        ]
+
+    changes = [season_change("turbidity", season(np.log(1.5)), season(0)) for _ in range(300)]
+    assert 0.85 <= np.mean([each.low <= 50 <= each.high for each in changes]) <= 0.96
+
+
+def test_a_sweep_takes_only_what_a_crash_left_loose(tmp_path):
+    database, files = Database(tmp_path / "db"), Files(tmp_path / "files")
+    database.migrate()
+    for folder in ("1/unknown", "1/loose"):
+        files.put(f"{folder}/original", b"photo")
+    with database.writing() as session:
+        folders.release(session, ["1/loose"])
+    with folders.staged(database, files, 1, 1) as (in_progress,):
+        files.put(f"{in_progress}/original", b"photo")
+        folders.sweep(database, files)
+        assert len(files.names("1")) == 2
+    assert files.names("1") == ["unknown/original"]
