@@ -8,3 +8,5 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+# A picture, or a plane of one. OpenCV's own types do not tell whole numbers from floats.
+Pixels = NDArray[Any]

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from pydantic import BaseModel
 
-from limnolens.arrays import Integers
-from limnolens.imaging.card.finding import MARKERS_NEEDED, FoundCard, find_card, has_card_shape
+from limnolens.arrays import Pixels
+from limnolens.imaging.card.finding import MARKERS_NEEDED, find_card
 from limnolens.imaging.card.reading import CardReading, read_card
 from limnolens.imaging.middle import Middle, measure_middle
 from limnolens.imaging.ripple import correct_ripples
@@ -71,11 +71,14 @@ def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
     green = cv2.extractChannel(photo.pixels, 1)
     found = find_card(green)
     placed = found if found and len(found.markers) >= MARKERS_NEEDED else None
-    card, checks = _card(photo, found, protocol) if protocol.calibration == "auto" else (None, [])
+    card, checks = None, list[Check]()
+    if found and protocol.calibration == "auto":
+        measured = protocol.measured_print
+        card, checks = read_card(photo, found, measured.steps if measured else None)
     surface = survey(photo, view_of(photo.pixels, placed, protocol.region))
     water = measure_water(photo, surface, protocol.region)
-    on_water = screen_water(photo, surface, water, has_card=bool(checks))
-    if checks and not placed:
+    on_water = screen_water(photo, surface, water, has_card=found is not None)
+    if card and not placed:
         # A card that cannot be placed would itself pass for glare or debris.
         on_water = [check for check in on_water if check.code.endswith("exposed")]
     if not placed:
@@ -87,17 +90,7 @@ def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
     return Inspection(whole + checks + on_water, card, water, surface)
 
 
-def _card(
-    photo: Photo, found: FoundCard | None, protocol: Protocol
-) -> tuple[CardReading | None, list[Check]]:
-    if found:
-        measured = protocol.measured_print
-        return read_card(photo, found, measured.steps if measured else None)
-    unreadable = has_card_shape(cv2.extractChannel(photo.pixels, 2))
-    return None, screen(card_readable=False) if unreadable else []
-
-
-def _has_colour(pixels: Integers, white: int) -> bool:
+def _has_colour(pixels: Pixels, white: int) -> bool:
     sparse = pixels[::4, ::4].astype(int)
     return bool(np.abs(np.diff(sparse, axis=2)).max() > white / 255 or np.ptp(sparse) < 0.2 * white)
 

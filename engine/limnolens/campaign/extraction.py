@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import zip_longest
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -92,9 +93,9 @@ def _row(photo: PhotoVerdict, result: SampleResult, names: dict[str, str]) -> Ro
         "problems": ";".join(codes),
         "calibration": photo.calibration,
         "sky_corrected": "true" if photo.sky_corrected else "false",
-        **dict(zip(REFLECTANCE_NAMES, photo.reflectance or [None] * 3, strict=True)),
+        **dict(zip_longest(REFLECTANCE_NAMES, photo.reflectance or ())),
         **(photo.features or dict.fromkeys(FEATURE_NAMES)),
-        **dict(zip(_UNCORRECTED_NAMES, uncorrected or [None] * 3, strict=True)),
+        **dict(zip_longest(_UNCORRECTED_NAMES, uncorrected or ())),
     }
 
 

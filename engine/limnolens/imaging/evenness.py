@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers, Mask
+from limnolens.arrays import Floats, Integers, Mask, Pixels
 from limnolens.imaging.view import View
 from limnolens.photos.profiles import Profile
 
@@ -22,8 +22,8 @@ _SHADING_PENALTY = np.diag([0, 1e-3, 1e-3, 3e-4])
 
 @dataclass(frozen=True)
 class Departures:
-    colour: list[Floats]  # A plane for each opponent
-    residual: list[Floats]  # The same, less the water's own
+    colour: list[Pixels]  # A plane for each opponent
+    residual: list[Pixels]  # The same, less the water's own
     ripple: float  # Spread of the lightness between nearby points
     speck: Mask  # Differs by itself
     differs: Mask  # That, or as part of a patch
@@ -55,12 +55,12 @@ def sample_places(mask: Mask, stride: int) -> tuple[Integers, Integers, Floats]:
     return rows, columns, np.column_stack([np.ones(len(x)), x, y, y**2])
 
 
-def _logs(pixels: Integers, profile: Profile) -> Floats:
+def _logs(pixels: Pixels, profile: Profile) -> Floats:
     table = np.log(profile.curve + _NOISE_FLOOR).astype(np.float32)
     return np.asarray(cv2.LUT(pixels, table) if pixels.dtype == np.uint8 else table[pixels])
 
 
-def _ripple(colour: Floats, field: Mask) -> Floats:
+def _ripple(colour: Pixels, field: Mask) -> Floats:
     """From differences between nearby points, which a broad patch leaves alone."""
     spreads, lag = [np.zeros(3, np.float32)], _RIPPLE_LAG
     for values, inside in ((colour, field), (colour.swapaxes(0, 1), field.T)):
@@ -71,7 +71,7 @@ def _ripple(colour: Floats, field: Mask) -> Floats:
     return np.asarray(np.max(spreads, axis=0))
 
 
-def _shading(colour: Floats, view: View, ripple: Floats) -> Floats:
+def _shading(colour: Pixels, view: View, ripple: Floats) -> Floats:
     """Grows outwards from the commonest colour of the middle. A row a trend, a column an opponent."""
     rows, columns, trends = sample_places(view.field, 4 if view.field.sum() > 2000 else 1)
     samples, distance = colour[rows, columns], view.distance[rows, columns]

@@ -1,16 +1,14 @@
 """Places in a photo, as shares of its width and height, so that they hold at any size."""
 
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Pixels
 from limnolens.errors import InputError
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Pixels = TypeVar("Pixels", bound=NDArray[Any])
 
 
 class Box(BaseModel, frozen=True):
@@ -41,14 +39,14 @@ class Box(BaseModel, frozen=True):
 
     @property
     def centre(self) -> Floats:
-        return np.array([self.left + self.right, self.top + self.bottom]) / 2
+        return np.array([(self.left + self.right) / 2, (self.top + self.bottom) / 2])
 
     def crop(self, pixels: Pixels) -> Pixels:
         """A view of at least one pixel."""
         height, width = pixels.shape[:2]
         top, left = int(self.top * height + 1e-6), int(self.left * width + 1e-6)
         bottom, right = round(self.bottom * height), round(self.right * width)
-        return pixels[top : max(bottom, top + 1), left : max(right, left + 1)]  # type: ignore[return-value]
+        return pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
 
 
 def radius(points: Floats, shape: tuple[int, ...]) -> Floats:

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from limnolens.arrays import Integers
+from limnolens.arrays import Pixels
 
 DEVIATIONS = 1.5
 
 
-def correct_ripples(pixels: Integers) -> Integers:
+def correct_ripples(pixels: Pixels) -> Pixels:
     """Replaces a value over 1.5 standard deviations from its channel's mean by its 3 × 3 median.
 
     One pass, each channel by itself, with the edge pixels repeated beyond the border.

@@ -1,7 +1,7 @@
 """Every check on a photo: its limit, and what to do differently when it fails."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, SupportsFloat
 
 from pydantic import BaseModel
 
@@ -168,7 +168,7 @@ class Problem(BaseModel, frozen=True):
     message: str
 
 
-def screen(**values: float) -> list[Check]:
+def screen(**values: SupportsFloat) -> list[Check]:
     """Holds each measured value against the limit of its name."""
     return [_check(name, float(value)) for name, value in values.items()]
 

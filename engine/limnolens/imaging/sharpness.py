@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Pixels
 from limnolens.imaging.card import layout
 from limnolens.imaging.card.finding import FoundCard
 from limnolens.photos.reading import Photo
@@ -19,7 +19,7 @@ _HARMFUL_MM = 4.2
 _HARMLESS_MM, _SHARP_SHARE = 1.8, 0.006
 
 
-def edge_width(green: Integers, white: int) -> float:
+def edge_width(green: Pixels, white: int) -> float:
     """Width of the sharpest strong edges in the worst direction, as a share of the long side."""
     long_side = max(green.shape)
     span = max(round(_SPAN * long_side), 4)
@@ -50,7 +50,7 @@ def marker_blur(photo: Photo, card: FoundCard) -> float:
     return float(np.median(ratios, axis=0).max())
 
 
-def _profile_width_mm(flat: Integers, top: int, left: int, side: int) -> float:
+def _profile_width_mm(flat: Pixels, top: int, left: int, side: int) -> float:
     """Across the left edge of a marker: its contrast over its steepest slope."""
     rows = slice((top + side // 3) * _PIXELS_PER_MM, (top + 2 * side // 3) * _PIXELS_PER_MM)
     columns = slice((left - _PROFILE_MM) * _PIXELS_PER_MM, (left + _PROFILE_MM) * _PIXELS_PER_MM)
@@ -58,7 +58,7 @@ def _profile_width_mm(flat: Integers, top: int, left: int, side: int) -> float:
     return float(np.ptp(profile) / max(-np.diff(profile).min(), 1e-3) / _PIXELS_PER_MM)
 
 
-def _differences(green: Integers, down: int, right: int, extreme: float) -> tuple[int, int]:
+def _differences(green: Pixels, down: int, right: int, extreme: float) -> tuple[int, int]:
     """Between pixels this far apart: the median, and the `extreme` quantile."""
     if right < 0:
         green, right = green[:, ::-1], -right

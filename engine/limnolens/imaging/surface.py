@@ -1,12 +1,13 @@
 """Names what differs from the water: a bank to avoid, or glare, shadow and debris to count."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers, Mask
+from limnolens.arrays import Floats, Mask, Pixels
 from limnolens.imaging.evenness import Departures, departures, sample_places
 from limnolens.imaging.light_step import strongest_step
 from limnolens.imaging.view import View
@@ -30,7 +31,7 @@ class Kind(IntEnum):
 @dataclass(frozen=True)
 class Surface:
     view: View
-    kinds: Integers
+    kinds: Pixels
     roughness: float = 0
     light_step: float = 0  # Across the strongest straight edge, beyond what ripples could make
 
@@ -50,7 +51,7 @@ def survey(photo: Photo, view: View) -> Surface:
     grain = np.abs(found.residual[0] - cv2.blur(found.residual[0], (3, 3)))
     grain /= max(0.06, 3 * float(np.median(grain[::4, ::4][view.field[::4, ::4]])))
     blobs = _Blobs(found, view, white, grain)
-    kinds = blobs.kinds().take(blobs.labels)
+    kinds = blobs.kinds().take(np.asarray(blobs.labels, np.intp))
     near_part = kinds[int(_FAR_SHARE * len(kinds)) :]
     near_part[near_part == Kind.FAR] = Kind.NEAR
     kinds[(kinds == Kind.SHADOW) & _is_tinted(*found.residual[1:])] = Kind.DEBRIS
@@ -65,7 +66,7 @@ def survey(photo: Photo, view: View) -> Surface:
 class _Blobs:
     """The connected parts that differ from the water; each attribute has an entry a part."""
 
-    def __init__(self, found: Departures, view: View, white: Mask, grain: Floats) -> None:
+    def __init__(self, found: Departures, view: View, white: Mask, grain: Pixels) -> None:
         self._found, self._view = found, view
         _, self.labels, stats, centres = cv2.connectedComponentsWithStats(
             found.differs.view(np.uint8)
@@ -85,11 +86,11 @@ class _Blobs:
         self.rough = self._mean(grain) > 1
         self.like_water = self.broad & ~self.rough & ~self.tinted & ~self.white
 
-    def kinds(self) -> Integers:
+    def kinds(self) -> Pixels:
         found, field = self._found, self._view.field
         beside_card = cv2.dilate(self._view.covered.view(np.uint8), np.ones((3, 3), np.uint8))
         chroma = np.hypot(*map(self._mean, found.colour[1:]))
-        water_chroma = np.hypot(*(np.median(plane[field][::9]) for plane in found.colour[1:]))
+        water_chroma = math.hypot(*(np.median(plane[field][::9]) for plane in found.colour[1:]))
         paler = (self.lighter > 0) & (chroma < max(0.45, 0.9 * water_chroma))
         distinct = self._mean(found.speck) > 0.15
         # Margins are forgiven only around a view that is mostly water.
@@ -108,24 +109,24 @@ class _Blobs:
         kinds[0] = Kind.WATER
         return kinds
 
-    def _mean(self, values: np.ndarray) -> Floats:
+    def _mean(self, values: Pixels) -> Floats:
         sums = np.bincount(self._owners, values.ravel()[self._members], len(self.area))
         return np.asarray(sums / np.maximum(self.area, 1))
 
 
-def _is_tinted(redder: Floats, bluer: Floats) -> Mask:
+def _is_tinted(redder: Pixels, bluer: Pixels) -> Mask:
     """Further off in colour than shade makes water."""
     return (np.abs(redder) > 0.35) | (np.abs(bluer) > 0.6)
 
 
-def _looks_sunlit(found: Departures, grain: Floats) -> Mask:
+def _looks_sunlit(found: Departures, grain: Pixels) -> Mask:
     """Smooth, and lighter in the water's colour: the sky is far lighter, or bluer."""
     lighter, redder, bluer = (cv2.blur(plane, (7, 7)) for plane in found.residual)
     alike = (lighter > 0) & (lighter < 1.7) & (bluer < 0.3) & ~_is_tinted(redder, bluer)
     return np.asarray(alike & (cv2.blur(grain, (7, 7)) < 1))
 
 
-def _is_margin(kinds: Integers) -> Mask:
+def _is_margin(kinds: Pixels) -> Mask:
     return np.asarray((kinds == Kind.FAR) | (kinds == Kind.NEAR))
 
 

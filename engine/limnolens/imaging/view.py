@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers, Mask
+from limnolens.arrays import Floats, Mask, Pixels
 from limnolens.imaging.card import layout
 from limnolens.imaging.card.finding import FoundCard
 from limnolens.imaging.geometry import Box
@@ -22,13 +22,13 @@ _CARD_AND_HAND_MM = (
 
 @dataclass(frozen=True)
 class View:
-    pixels: Integers
+    pixels: Pixels
     covered: Mask  # By the card and the hand
     field: Mask  # What is judged
     distance: Floats  # From the best place to measure, in frames
 
 
-def view_of(pixels: Integers, card: FoundCard | None, chosen: Box | None) -> View:
+def view_of(pixels: Pixels, card: FoundCard | None, chosen: Box | None) -> View:
     factor = min(max(round(max(pixels.shape) / _GRID_SIDE), 1), *pixels.shape[:2])
     small = reduced(pixels, factor)
     covered = np.zeros(small.shape[:2], np.uint8)

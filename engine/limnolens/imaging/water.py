@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from pydantic import BaseModel
 
-from limnolens.arrays import Floats, Integers, Mask
+from limnolens.arrays import Floats, Mask, Pixels
 from limnolens.imaging.card.response import HIGHEST_USABLE
 from limnolens.imaging.forel_ule import hue_angle
 from limnolens.imaging.geometry import Box
@@ -75,14 +75,14 @@ def _choose_region(surface: Surface) -> Box:
     return Box(left=left, top=top, right=round(left + share, 3), bottom=round(top + share, 3))
 
 
-def _kept(pixels: Integers, kinds: Integers) -> Mask:
+def _kept(pixels: Pixels, kinds: Pixels) -> Mask:
     """The water pixels, clear of the halo around a glint or a speck."""
     other = cv2.dilate((kinds != Kind.WATER).view(np.uint8), np.ones((3, 3), np.uint8))
     kept = cv2.resize(other, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST) == 0
     return np.asarray(kept if kept.any() else ~kept)
 
 
-def _quantiles(pixels: Integers, kept: Mask) -> Floats:
+def _quantiles(pixels: Pixels, kept: Mask) -> Floats:
     """Leaves out the top and bottom 2 %, and with them glints too fine for the survey."""
     levels = int(np.iinfo(pixels.dtype).max) + 1
     columns = []

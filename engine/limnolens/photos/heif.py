@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from limnolens.arrays import Integers
+from limnolens.arrays import Pixels
 from limnolens.photos.profiles import SRGB, Profile, from_icc, from_nclx
 
 
@@ -16,7 +16,7 @@ def formats_for(data: bytes) -> tuple[str, ...]:
     return ("HEIF",)
 
 
-def decode(data: bytes) -> tuple[Integers, Profile]:
+def decode(data: bytes) -> tuple[Pixels, Profile]:
     """The primary image, without the copy that going through Pillow would make."""
     import pillow_heif
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageCms
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Pixels
 from limnolens.errors import InputError
 from limnolens.photos import srgb
 
@@ -27,7 +27,7 @@ class Profile:
     to_srgb: Floats  # From the file's linear primaries to sRGB's
     is_raw: bool = False  # No camera tone curve lies under `curve`
 
-    def linear(self, encoded: Floats) -> Floats:
+    def linear(self, encoded: Pixels) -> Floats:
         """Linear light in the file's own primaries, from values of 0-1."""
         return np.asarray(np.interp(encoded, np.linspace(0, 1, len(self.curve)), self.curve))
 
@@ -37,7 +37,7 @@ SRGB = Profile(srgb.decode(_CODES), np.eye(3))
 
 def in_rgb(image: Image.Image) -> tuple[Image.Image, Profile]:
     """The image as RGB, and the profile that its values are in."""
-    icc = image.info.get("icc_profile")
+    icc = image.info.get("icc_profile", b"")
     profile = from_icc(icc) if icc else SRGB
     if profile is None:
         converted = ImageCms.profileToProfile(image, io.BytesIO(icc), _srgb_icc(), outputMode="RGB")

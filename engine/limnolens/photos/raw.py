@@ -12,7 +12,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 from limnolens import limits
-from limnolens.arrays import Integers
+from limnolens.arrays import Pixels
 from limnolens.errors import InputError, LimitError
 from limnolens.photos import srgb
 from limnolens.photos.metadata import Metadata
@@ -35,7 +35,7 @@ def size(data: bytes) -> tuple[int, int]:
         return _upright_size(sensor.sizes)
 
 
-def develop(data: bytes, full_size: bool) -> tuple[Integers, Profile, tuple[int, int]]:
+def develop(data: bytes, full_size: bool) -> tuple[Pixels, Profile, tuple[int, int]]:
     """Upright 16-bit pixels on the sRGB curve, their profile, and the full upright size."""
     with _opened(data) as sensor:
         upright_size = _upright_size(sensor.sizes)
@@ -81,7 +81,7 @@ def _upright_size(sizes: Any) -> tuple[int, int]:
 
 
 @cache
-def _curves() -> tuple[Integers, Profile]:
+def _curves() -> tuple[Pixels, Profile]:
     levels = np.linspace(0, 1, 2**16)
     encoding = np.rint(srgb.encode(levels) * 65535).astype(np.uint16)
     return encoding, Profile(srgb.decode(levels), np.eye(3), is_raw=True)

@@ -3,18 +3,18 @@
 import io
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from limnolens import limits
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Pixels
 from limnolens.errors import InputError, LimitError
 from limnolens.photos import heif, raw
 from limnolens.photos.metadata import Metadata, read_metadata
@@ -31,7 +31,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
-_UPRIGHT = {
+_UPRIGHT: dict[int, Callable[[Pixels], Pixels]] = {
     2: lambda pixels: cv2.flip(pixels, 1),
     3: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_180),
     4: lambda pixels: cv2.flip(pixels, 0),
@@ -44,7 +44,7 @@ _UPRIGHT = {
 
 @dataclass(frozen=True)
 class Photo:
-    pixels: Integers  # Upright RGB, 8 or 16 bits, encoded as `profile` says
+    pixels: Pixels  # Upright RGB, 8 or 16 bits, encoded as `profile` says
     profile: Profile
     metadata: Metadata
 
@@ -52,7 +52,7 @@ class Photo:
     def white(self) -> int:
         return int(np.iinfo(self.pixels.dtype).max)
 
-    def linear(self, pixels: Integers) -> Floats:
+    def linear(self, pixels: Pixels) -> Floats:
         """Linear light, in the file's own primaries, of some of this photo's pixels."""
         return self.profile.curve[pixels]
 
@@ -101,7 +101,7 @@ def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
         raise LimitError(f"{name}: is past the limit of {megapixels} megapixels") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         kinds = "JPEG, HEIC, DNG, PNG, TIFF or WebP"
         raise InputError(f"{name}: is not a photo, or is cut off; send {kinds}") from None
     except (*_DAMAGED, ImageCms.PyCMSError):
@@ -125,7 +125,7 @@ def _exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def _decode(image: Image.Image, side: int | None) -> tuple[Integers, Profile]:
+def _decode(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
     if side:
         # JPEG alone can decode straight to a half, a quarter or an eighth of its size.
         scale = max(image.size) / side
@@ -136,5 +136,5 @@ def _decode(image: Image.Image, side: int | None) -> tuple[Integers, Profile]:
     return _reduced(np.asarray(rgb), side), profile
 
 
-def _reduced(pixels: Integers, side: int | None) -> Integers:
+def _reduced(pixels: Pixels, side: int | None) -> Pixels:
     return reduced(pixels, max(pixels.shape[:2]) // side) if side else pixels

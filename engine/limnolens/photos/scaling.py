@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from limnolens.arrays import Integers
+from limnolens.arrays import Pixels
 
 
-def reduced(pixels: Integers, factor: int) -> Integers:
+def reduced(pixels: Pixels, factor: int) -> Pixels:
     factor = min(factor, *pixels.shape[:2])
     if factor < 2:
         return pixels

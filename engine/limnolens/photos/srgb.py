@@ -18,10 +18,12 @@ def decode(encoded: ArrayLike) -> Floats:
     0.214
     """
     value = np.asarray(encoded)
-    return np.where(value <= 0.04045, value / 12.92, ((np.abs(value) + 0.055) / 1.055) ** 2.4)
+    curved = ((np.abs(value) + 0.055) / 1.055) ** 2.4
+    return np.asarray(np.where(value <= 0.04045, value / 12.92, curved))
 
 
 def encode(linear: ArrayLike) -> Floats:
     """Encoded values from linear light."""
     value = np.asarray(linear)
-    return np.where(value <= 0.0031308, value * 12.92, 1.055 * np.abs(value) ** (1 / 2.4) - 0.055)
+    curved = 1.055 * np.abs(value) ** (1 / 2.4) - 0.055
+    return np.asarray(np.where(value <= 0.0031308, value * 12.92, curved))

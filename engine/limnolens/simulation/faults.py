@@ -31,7 +31,7 @@ def texture(shape: tuple[int, ...], cells: tuple[float, float], rng: np.random.G
 
 def shade(shape: tuple[int, ...], through: Floats, rng: np.random.Generator) -> Floats:
     """1 on the dark side of a soft edge through a point, given as shares."""
-    down, across = np.ogrid[0 : 1 : shape[0] * 1j, 0 : 1 : shape[1] * 1j]  # type: ignore[misc]
+    down, across = np.ogrid[0 : 1 : shape[0] * 1j, 0 : 1 : shape[1] * 1j]
     angle = rng.uniform(-0.25, 1.25) * np.pi  # Shadows reach in from the photographer's side.
     beyond = (across - through[0]) * np.cos(angle) + (down - through[1]) * np.sin(angle)
     return np.asarray((0.5 + beyond / rng.uniform(0.01, 0.06)).clip(0, 1)[..., None], np.float32)
@@ -51,9 +51,9 @@ def add_glints(
 def add_glare(scene: Floats, around: Floats, sun: Floats, rng: np.random.Generator) -> None:
     """A field of glitter, or one broad patch of shine."""
     if rng.random() < 0.6:
-        add_glints(scene, rng.integers(700, 2000), around, rng.uniform(0.1, 0.2), sun, rng)
+        add_glints(scene, int(rng.integers(700, 2000)), around, rng.uniform(0.1, 0.2), sun, rng)
         return
-    down, across = np.ogrid[0 : 1 : scene.shape[0] * 1j, 0 : 1 : scene.shape[1] * 1j]  # type: ignore[misc]
+    down, across = np.ogrid[0 : 1 : scene.shape[0] * 1j, 0 : 1 : scene.shape[1] * 1j]
     patch = np.exp(
         -((across - around[0]) ** 2 + (down - around[1]) ** 2) / rng.uniform(0.06, 0.14) ** 2
     )
@@ -98,5 +98,5 @@ def spoiled_card(face: Floats, fault: Fault | None, rng: np.random.Generator) ->
         return face * np.where(wet, rng.uniform(0.55, 0.7), 1).astype(np.float32)[..., None]
     if fault == "glossy-card":
         sheen = np.exp(rng.uniform(0, 0.9) * texture(face.shape, (2, 3), rng))
-        return face + np.float32(rng.uniform(0.08, 0.25)) * sheen[..., None]
+        return np.asarray(face + np.float32(rng.uniform(0.08, 0.25)) * sheen[..., None])
     return face

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Pixels
 from limnolens.imaging.card import layout
 from limnolens.imaging.card.printing import card_image
 from limnolens.imaging.viewing import camera_matrix
@@ -47,7 +47,7 @@ class HeldCard:
 
     def draw(self, scene: Floats, face: Floats, light: Floats, view_deg: float) -> None:
         """Puts the card's `face`, lit by `light`, and the hand into `scene`."""
-        picture = np.zeros(
+        picture: Pixels = np.zeros(
             ((layout.HEIGHT_MM + _ARM_MM) * _PIXELS_PER_MM, face.shape[1], 4), np.float32
         )
         picture[: len(face)] = np.dstack([face, np.ones(face.shape[:2])])
@@ -90,5 +90,5 @@ class HeldCard:
 
 
 @cache
-def _artwork() -> np.ndarray:
+def _artwork() -> Pixels:
     return np.asarray(card_image(_PIXELS_PER_MM))

@@ -60,7 +60,7 @@ def write_demo_lake(folder: Path, seed: int = 0, card: bool = True) -> None:
 def _on_shore(bearing: float) -> Floats:
     """Metres east and north of the middle."""
     reach = 1 + 0.12 * math.sin(2 * bearing + 1) + 0.07 * math.sin(3 * bearing)
-    return reach * np.array([260 * math.sin(bearing), 170 * math.cos(bearing)])
+    return np.array([260 * reach * math.sin(bearing), 170 * reach * math.cos(bearing)])
 
 
 def _position(place_m: Floats) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Pixels
 from limnolens.photos import srgb
 from limnolens.simulation.spectra import WAVELENGTHS_NM, checker_spectra, daylight, true_colour
 
@@ -46,9 +46,8 @@ class Phone:
     def sees(self, radiance: Floats, light: Floats) -> Floats:
         """Linear sRGB of a spectrum, white-balanced for `light`."""
         white = light @ self.sensor
-        return (
-            (radiance @ self.sensor) / white * white[1] / self.sensor[:, 1].sum()
-        ) @ self._matrix
+        balanced = (radiance @ self.sensor) / white * white[1] / self.sensor[:, 1].sum()
+        return np.asarray(balanced @ self._matrix)
 
     def expose(
         self, scene: Floats, rng: np.random.Generator, stops: float = 0
@@ -64,7 +63,7 @@ class Phone:
         grain = rng.standard_normal(seen.shape, np.float32) * self.noise
         return (seen + grain * np.sqrt(seen.clip(0) / MID_GREY + 0.05)).clip(0), float(gain)
 
-    def develop(self, linear: Floats) -> Integers:
+    def develop(self, linear: Floats) -> Pixels:
         """8-bit sRGB, as the phone would like it to look."""
         if self.local_tone:
             coarse = cv2.resize(
@@ -76,7 +75,7 @@ class Phone:
         value = linear.clip(0, 1) ** np.float32(1 / self.gamma)
         value += np.float32(self.s_curve) * value * (1 - value) * (2 * value - 1)
         mix = self.saturation * np.eye(3) + (1 - self.saturation) * srgb.LUMINANCE
-        return (cv2.transform(value, 255 * mix).clip(0, 255) + 0.5).astype(np.uint8)
+        return np.asarray(cv2.transform(value, 255 * mix).clip(0, 255) + 0.5, np.uint8)
 
     @cached_property
     def _matrix(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Pixels
 from limnolens.imaging.card.layout import PRINT_WHITE
 from limnolens.imaging.viewing import VIEW_ANGLE_DEG, camera_matrix, gravity_at, sky_mirrored
 from limnolens.simulation import faults
@@ -55,7 +55,7 @@ class Scene:
         clouds = np.exp(0.15 * self.light.cloud * texture(self._shape, (5, 6), self.rng))
         return self._shoot(clouds[..., None] * self._seen(self.light.sky), 180 - self.view_deg)
 
-    def water_light(self, card: HeldCard | None = None, fault: Fault | None = None) -> Floats:
+    def water_light(self, card: HeldCard | None = None, fault: Fault | None = None) -> Pixels:
         """The light that reaches the sensor."""
         rng, daylight = self.rng, self._seen(self.light.total)
         around = np.array([0.5, 0.33 if card else 0.5]) + rng.uniform(-0.1, 0.1, 2)
@@ -67,7 +67,7 @@ class Scene:
         if fault == "debris":
             faults.add_litter(scene, rng.uniform(0.1, 0.3), rng.uniform(0.02, 0.08), daylight, rng)
         if self.clutter:
-            faults.add_glints(scene, rng.integers(25), around, 0.25, daylight, rng)
+            faults.add_glints(scene, int(rng.integers(25)), around, 0.25, daylight, rng)
             faults.add_litter(scene, rng.uniform(0, 0.004), 0.008, daylight, rng)
         if card:
             lit = self._seen(self.light.on_surface(card.rotation[:, 2]))
@@ -89,16 +89,19 @@ class Scene:
     def _open_water(self) -> Floats:
         rng, height = self.rng, self.size[1]
         swell = rng.uniform(15, 45)
-        waves = sum(
-            weight * texture(self._shape, (swell * finer, swell * finer / 2.5), rng)
-            for finer, weight in ((1, 0.65), (2.5, 0.6), (6, 0.45))
+        waves = np.sum(
+            [
+                weight * texture(self._shape, (swell * finer, swell * finer / 2.5), rng)
+                for finer, weight in ((1, 0.65), (2.5, 0.6), (6, 0.45))
+            ],
+            axis=0,
         )
         mirror = self._mirrored_by_row()[:, None] * np.exp(
             self.ripples * waves - self.ripples**2 / 2
         )
         body = (1 + 0.08 * self.ripples * waves)[..., None] * self._seen(
             self.water * self.light.total
-        )  # type: ignore[index]
+        )
         mirrored = mirror[..., None] * self._seen(self.light.sky)
         scene = np.asarray(body + mirrored, np.float32)
         if self.bank:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 import piexif
 from PIL import Image
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Pixels
 from limnolens.imaging.viewing import MAIN_CAMERA_35MM
 
 _SECONDS_PER_GAIN = 1 / 4000  # At ISO 50 and f/1.8, under a high sun
@@ -22,7 +22,7 @@ class Visit:
 
 
 def tagged_jpeg(
-    pixels: Integers, device: str, gain: float, visit: Visit, down: Floats | None
+    pixels: Pixels, device: str, gain: float, visit: Visit, down: Floats | None
 ) -> bytes:
     offset = visit.time.strftime("%z")
     exif = {

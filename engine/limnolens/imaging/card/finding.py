@@ -1,19 +1,21 @@
 """Finds the card in a photo by its markers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
 
-from limnolens.arrays import Floats, Integers, Mask
+from limnolens.arrays import Floats, Pixels
 from limnolens.imaging.card import layout
+from limnolens.imaging.card.silhouette import find_silhouette
 from limnolens.photos.scaling import reduced
 
 MARKERS_NEEDED = 3
-# Reduction and threshold window of each try, cheapest first; the later ones only when a card shows.
-_FIRST_SEARCH = (2, 15)
-_FURTHER_SEARCHES = ((1, 13), (4, 9), (0.5, 21), (1, 41))
+# Each try's long side, threshold window and gamma, cheapest first. Clipped white bleeds into the
+# markers' black, and a high gamma takes that back.
+_USUAL_SEARCHES = ((500, 15, 3), (1000, 13, 3))
+_LAST_SEARCHES = ((500, 15, 1), (1000, 13, 1), (250, 9, 1), (1900, 21, 3))
 # A frame with no black-on-white edge anywhere holds no card, and is not searched.
 _MIN_EDGE_CONTRAST = 0.3
 _MAX_MISFIT = 0.3  # Of a marker's side
@@ -28,7 +30,7 @@ class FoundCard:
         points = np.asarray(points_mm, dtype=float).reshape(-1, 1, 2)
         return np.asarray(cv2.perspectiveTransform(points, self.homography)[:, 0], dtype=float)
 
-    def flattened(self, pixels: Integers, pixels_per_mm: int) -> Integers:
+    def flattened(self, pixels: Pixels, pixels_per_mm: int) -> Pixels:
         """The card as seen from straight above; zero where it leaves the frame."""
         step = 1 / pixels_per_mm
         to_mm = np.array([[step, 0, step / 2], [0, step, step / 2], [0, 0, 1]])
@@ -37,67 +39,50 @@ class FoundCard:
         return np.asarray(cv2.warpPerspective(pixels, self.homography @ to_mm, size, flags=flags))
 
 
-def find_card(green: Integers) -> FoundCard | None:
+def find_card(green: Pixels) -> FoundCard | None:
     """The card, from as many markers as show; it can be measured from `MARKERS_NEEDED` on."""
     darkest, brightest = cv2.minMaxLoc(green)[:2]
     grey = cv2.convertScaleAbs(green, alpha=255 / max(brightest, 1))
     if brightest - darkest < _MIN_EDGE_CONTRAST * brightest or not _has_edges(grey):
         return None
-    markers = _detect(grey, *_FIRST_SEARCH)
-    for number, search in enumerate(_FURTHER_SEARCHES):
-        if len(markers) == len(layout.MARKERS) or (number > 0 and len(markers) == MARKERS_NEEDED):
-            break
-        if number == 1 and not markers and not has_card_shape(green):
-            break
+    markers = _search(grey, _USUAL_SEARCHES, {})
+    silhouette = find_silhouette(grey) if len(markers) < MARKERS_NEEDED else None
+    # One marker alone turns up by chance in foam and foliage.
+    if silhouette is not None or 1 < len(markers) < MARKERS_NEEDED:
+        markers = _search(grey, _LAST_SEARCHES, markers)
+    card = _fitted(markers) if len(markers) > 1 else None
+    return card or (None if silhouette is None else FoundCard({}, silhouette))
+
+
+def _search(
+    grey: Pixels, searches: tuple[tuple[int, int, int], ...], markers: dict[int, Floats]
+) -> dict[int, Floats]:
+    for number, search in enumerate(searches):
         markers = _detect(grey, *search) | markers
-    return _fitted(markers) if markers else None
+        if len(markers) >= (MARKERS_NEEDED if number else len(layout.MARKERS)):
+            break
+    return markers
 
 
-def has_card_shape(channel: Integers) -> bool:
-    """A light quadrilateral with a dark middle: the card, even when too blurred to be read."""
-    small = reduced(channel, 2 * max(max(channel.shape) // 400, 1))
-    usual, lightest = float(np.median(small[::4, ::4])), float(small.max())
-    if lightest - usual < _MIN_EDGE_CONTRAST * lightest:
-        return False
-    # The higher thresholds part the card from the hand.
-    return any(
-        _shows_card(small, np.roll(corners, turn, axis=0))
-        for level in (0.3, 0.55, 0.8)
-        for corners in _quadrilaterals(small > usual + level * (lightest - usual))
-        for turn in range(4)
-    )
-
-
-def _quadrilaterals(light: Mask) -> Iterator[Floats]:
-    joined = cv2.morphologyEx(light.view(np.uint8), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))
-    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        hull = cv2.convexHull(contour)
-        if len(hull) >= 4 and 0.02 < cv2.contourArea(hull) / light.size < 0.7:
-            yield np.asarray(cv2.approxPolyN(hull, 4), dtype=float).reshape(-1, 2)
-
-
-def _shows_card(channel: Integers, corners: Floats) -> bool:
-    homography = cv2.getPerspectiveTransform(layout.OUTLINE.astype("f"), corners.astype("f"))
-    flat = FoundCard({}, np.asarray(homography, dtype=float)).flattened(channel, 1)
-    seen = [flat[int(patch.centre[1]), int(patch.centre[0])] for patch in layout.PATCHES]
-    return bool(np.ptp(seen) and np.corrcoef(seen, list(layout.PATCHES.values()))[0, 1] > 0.75)
-
-
-def _has_edges(grey: Integers) -> bool:
+def _has_edges(grey: Pixels) -> bool:
     sparse = np.ascontiguousarray(grey[::4, ::4])
     contrast = cv2.morphologyEx(sparse, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    return np.count_nonzero(contrast > 255 * _MIN_EDGE_CONTRAST) > 50
+    return bool(np.count_nonzero(contrast > 255 * _MIN_EDGE_CONTRAST) > 50)
 
 
-def _detect(grey: Integers, reduction: float, window: int) -> dict[int, Floats]:
+def _detect(grey: Pixels, side: int, window: int, gamma: int) -> dict[int, Floats]:
+    reduction = 2.0 ** max(round(np.log2(max(grey.shape) / side)), -1)
     if reduction < 1:
-        grey = cv2.resize(grey, None, fx=1 / reduction, fy=1 / reduction)
-    grey = reduced(grey, int(reduction))
+        grey = cv2.resize(grey, None, fx=2, fy=2)
+    curve = (255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
+    grey = cv2.LUT(reduced(grey, int(reduction)), curve)
     settings = cv2.aruco.DetectorParameters()
     settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = window
     settings.adaptiveThreshConstant = 12  # Above most ripples, whose outlines are slow to trace.
     settings.minMarkerPerimeterRate = 0.05
     settings.polygonalApproxAccuracyRate = 0.06
+    settings.errorCorrectionRate = 1
+    settings.perspectiveRemovePixelPerCell = 8
     settings.perspectiveRemoveIgnoredMarginPerCell = 0.25
     corners, ids, _ = cv2.aruco.ArucoDetector(layout.DICTIONARY, settings).detectMarkers(grey)
     return {
@@ -107,12 +92,16 @@ def _detect(grey: Integers, reduction: float, window: int) -> dict[int, Floats]:
     }
 
 
-def _fitted(markers: dict[int, Floats]) -> FoundCard:
+def _fitted(markers: dict[int, Floats]) -> FoundCard | None:
+    """Leaves out a marker that does not lie where the others put it."""
     on_card = np.concatenate([layout.MARKERS[marker_id].corners for marker_id in markers])
     in_photo = np.concatenate(list(markers.values()))
-    card = FoundCard(markers, np.asarray(cv2.findHomography(on_card, in_photo)[0], dtype=float))
+    homography = cv2.findHomography(on_card, in_photo)[0]
     side = np.linalg.norm(in_photo[0] - in_photo[2]) / np.sqrt(2)
-    if len(markers) > 1 and np.abs(card.project(on_card) - in_photo).max() > _MAX_MISFIT * side:
-        # Markers of two cards, or a folded one: one marker shows a card, but measures nothing.
-        return _fitted(dict([next(iter(markers.items()))]))
-    return card
+    if homography is not None:
+        card = FoundCard(markers, np.asarray(homography, dtype=float))
+        if np.abs(card.project(on_card) - in_photo).max() <= _MAX_MISFIT * side:
+            return card
+    fewer = combinations(markers.items(), len(markers) - 1) if len(markers) > 2 else []
+    fits = filter(None, (_fitted(dict(some)) for some in fewer))
+    return max(fits, key=lambda each: len(each.markers), default=None)

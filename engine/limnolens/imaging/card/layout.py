@@ -60,6 +60,8 @@ PATCHES = {
     for column, step in enumerate(line.split())
     if step != "."
 }
+PATCH_STEPS = np.array(list(PATCHES.values()))
+PATCH_CENTRES = np.array([patch.centre for patch in PATCHES])
 
 
 def printed_reflectance(

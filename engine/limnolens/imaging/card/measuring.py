@@ -90,7 +90,7 @@ def _by_grey_card(photo: Photo, patches: Patches, box: Box) -> Floats:
     seen = np.array([patches.fit(each, False).reflectance(grey, off_centre)[1] for each in prints])
     if not seen.min() < GREY_CARD < seen.max():
         raise InputError("what is in the box is not an 18 % grey card in the card's light")
-    return prints[np.abs(seen - GREY_CARD).argmin()]
+    return prints[int(np.abs(seen - GREY_CARD).argmin())]
 
 
 def _by_step(patches: Patches, values: Floats) -> Floats:

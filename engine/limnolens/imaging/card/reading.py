@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
+from typing import SupportsFloat
 
 import numpy as np
 from pydantic import BaseModel
@@ -18,8 +20,6 @@ from limnolens.imaging.sharpness import marker_blur
 from limnolens.photos import srgb
 from limnolens.photos.reading import Photo
 
-_STEPS = np.array(list(layout.PATCHES.values()))
-_CENTRES_MM = np.array([patch.centre for patch in layout.PATCHES])
 _INSET_MM = 5  # Clear of the light that bleeds in from a patch's neighbours
 _FINGER_REACH_MM = 40
 _SHOULDER = 0.92  # Above this pixel value, a step adds little to the fit
@@ -53,7 +53,7 @@ class Patches:
         return fit_response(self.encoded, self.radius, printed[self.steps], is_raw, doubt)
 
     def step_medians(self, values: Floats) -> dict[int, float]:
-        return {int(step): float(np.median(values[self.steps == step])) for step in set(self.steps)}
+        return {int(step): median(values[self.steps == step].tolist()) for step in set(self.steps)}
 
 
 def read_card(
@@ -63,6 +63,8 @@ def read_card(
     printed = np.array(measured) if measured else layout.NOMINAL_STEPS
     outline = card.project(layout.OUTLINE) / photo.pixels.shape[1::-1]
     refused = CardReading(outline=outline.round(4).tolist())
+    if not card.markers:
+        return refused, screen(card_readable=False)
     checks = screen(card_edge_width=marker_blur(photo, card), card_markers=len(card.markers))
     if not all(check.passed for check in checks):
         return refused, checks
@@ -100,13 +102,15 @@ def read_patches(photo: Photo, card: FoundCard) -> Patches:
         ]
         for patch in layout.PATCHES
     ]
-    centres = card.project(_CENTRES_MM) / photo.pixels.shape[1::-1]
+    centres = card.project(layout.PATCH_CENTRES) / photo.pixels.shape[1::-1]
     in_view = np.all((centres > 0.02) & (centres < 0.98), axis=1)
     for hidden in layout.MARKERS.keys() - card.markers.keys():
-        from_marker = np.linalg.norm(_CENTRES_MM - layout.MARKERS[hidden].centre, axis=1)
+        from_marker = np.linalg.norm(layout.PATCH_CENTRES - layout.MARKERS[hidden].centre, axis=1)
         in_view &= from_marker > _FINGER_REACH_MM
     encoded = np.mean(middles, axis=(1, 2)) / photo.white
-    return Patches(encoded, _STEPS, _CENTRES_MM, radius(centres, photo.pixels.shape))[in_view]
+    return Patches(
+        encoded, layout.PATCH_STEPS, layout.PATCH_CENTRES, radius(centres, photo.pixels.shape)
+    )[in_view]
 
 
 def _narrowest_patch_px(card: FoundCard) -> float:
@@ -126,7 +130,7 @@ def _offsets(patches: Patches, usable: Patches, printed: Floats, is_raw: bool) -
     return np.asarray(np.where(np.abs(fitted) < np.abs(seen), fitted, (fitted + seen) / 2))
 
 
-def _unevenness(patches: Patches, offsets: Floats) -> dict[str, float]:
+def _unevenness(patches: Patches, offsets: Floats) -> dict[str, SupportsFloat]:
     """Shade has an edge; shine lifts the dark steps most; drops and dirt are scattered."""
     seen = is_usable(patches.encoded) | (np.abs(offsets) > _ODD)
     twins = np.equal.outer(patches.steps[seen], np.unique(patches.steps[seen])).astype(float)

@@ -22,7 +22,7 @@ class Response(BaseModel, frozen=True):
 
     def reflectance(self, encoded: Floats, radius: Floats | float = 0.0) -> Floats:
         """For values of 0-1 shaped (..., 3), at `radius` from the centre (1 is a corner)."""
-        return np.exp(np.sum(_terms(encoded, radius) * self.coefficients, axis=-1))
+        return np.asarray(np.exp(np.sum(_terms(encoded, radius) * self.coefficients, axis=-1)))
 
 
 def is_usable(encoded: Floats) -> Mask:
@@ -56,7 +56,7 @@ def _misprints(reflectance: Floats) -> Floats:
     span = PRINT_WHITE - PRINT_BLACK
     bare = ((reflectance - PRINT_BLACK) / span).clip(1e-6, 1)
     changes = [0.08 * PRINT_BLACK * (1 - bare), 0.035 * span * bare * np.log(bare)]
-    return np.column_stack(changes) / reflectance[:, None]
+    return np.column_stack([change / reflectance for change in changes])
 
 
 def _terms(encoded: Floats, radius: Floats | float) -> Floats:
