@@ -12,6 +12,7 @@ from shapely.geometry import shape
 from limnolens.arrays import Floats, Integers, Mask
 from limnolens.chemistry.standards import Limit
 from limnolens.inference.decisions import bounds
+from limnolens.mapping.grid import Grid
 from limnolens.mapping.lake import DECISIONS
 from limnolens.mapping.projection import Projection
 from limnolens.mapping.rasters import Rasters
@@ -32,15 +33,14 @@ def find_hotspots(
     grid, layers = rasters.grid, rasters.layers
     patches = _patches(_hot_cells(rasters, limit), grid.basin)
     sizes = np.bincount(patches.ravel())[1:]
-    found = []
+    found, afloat = [], shapely.points(survey.water.locate(survey.xy).afloat)
     for rank, patch in enumerate(np.argsort(-sizes, kind="stable")[:MOST_HOTSPOTS] + 1, 1):
         inside = patches == patch
         cells = np.flatnonzero(inside)
         worst = cells[[_severity(layers["value"].flat[cells], limit).argmax()]]
-        parts = shapes(inside.view(np.uint8), inside, transform=grid.transform)
-        outline = shapely.union_all([shape(part) for part, _ in parts])
+        outline = _outline(inside, grid, survey.water.basins[grid.basin.flat[worst[0]]])
         sure = layers["decision"].flat[cells] == DECISIONS.index("exceeds") if limit else None
-        beside = shapely.dwithin(outline, shapely.points(survey.xy), grid.cell_m / 2)
+        beside = shapely.dwithin(outline, afloat, grid.cell_m / 2)
         hotspot = Hotspot(
             **position(grid.located(worst).xy[0], survey.projection),
             rank=rank,
@@ -113,6 +113,24 @@ def _patches(hot: Mask, basin: Integers) -> Integers:
     return patches
 
 
+def _outline(inside: Mask, grid: Grid, basin: shapely.Polygon) -> shapely.Geometry:
+    """The cells' edge without its steps, and on the shoreline where it meets land."""
+    wider = grid.past_the_shore(inside.astype(np.float32)) == 1
+    parts = shapes(wider.view(np.uint8), wider, transform=grid.transform)
+    stepped = shapely.union_all([shape(part) for part, _ in parts])
+    radius_m = 0.49 * grid.cell_m
+    rounded = stepped.simplify(1.5 * radius_m).buffer(-radius_m / 2).buffer(radius_m / 2, 3)
+    pieces = shapely.get_parts(rounded & basin)
+    # Running past the shore can reach the water beyond a narrow spit.
+    centres = shapely.multipoints(grid.located(np.flatnonzero(inside)[:: _step(inside)]).xy)
+    own = [each for each in pieces if each.area and each.intersects(centres)]
+    return shapely.MultiPolygon(own) if own else stepped
+
+
+def _step(cells: Mask) -> int:
+    return int(cells.sum()) // _CANDIDATES + 1
+
+
 def _severity(values: Floats, limit: Limit | None) -> Floats:
     """How far beyond the limit, on whichever side."""
     minimum, maximum = bounds(limit)
@@ -137,7 +155,8 @@ def _evenly_spaced(water: Mask) -> Integers:
     cells = np.flatnonzero(water)
     rows, columns = np.divmod(cells, water.shape[1])
     # Counted from a cell of water, so that there is always one.
-    return cells[((rows - rows[0]) % step == 0) & ((columns - columns[0]) % step == 0)]
+    on_lattice = ((rows - rows[0]) % step == 0) & ((columns - columns[0]) % step == 0)
+    return np.asarray(cells[on_lattice])
 
 
 def _greedy_cuts(covariance: Floats, noise: float, count: int) -> Iterator[tuple[int, float]]:

@@ -51,7 +51,7 @@ def blend(held: HeldOut) -> Floats:
     if held.names[squared.argmin()] == "mean":
         return np.isin(held.names, "mean").astype(float)
     prior = np.isin(held.names, _PRIOR_METHODS) / np.isin(held.names, _PRIOR_METHODS).sum()
-    errors /= np.sqrt(np.mean((errors @ prior) ** 2)) or 1
+    errors /= np.sqrt(min(squared.min(), np.sum((errors @ prior) ** 2)) / len(errors)) or 1
     pull, sum_to_one = np.sqrt(_PRIOR_SITES), 1e3
     rows = np.vstack([errors, pull * np.eye(len(prior)), np.full(len(prior), sum_to_one)])
     weights = nnls(rows, np.r_[np.zeros(len(errors)), pull * prior, sum_to_one])[0]

@@ -20,10 +20,10 @@ from limnolens.mapping.places import Sites
 _PRIORS = {
     "log_sill": (0.0, 1.5),
     "log_range": (-0.5, 1.2),
-    "log_nugget": (-3.0, 1.5),
-    "logit_smooth": (0.0, 1.5),
-    "stretch_east": (0.0, 0.2),
-    "stretch_diagonal": (0.0, 0.2),
+    "log_nugget": (-2.5, 1.2),
+    "logit_smooth": (-1.5, 1.5),
+    "stretch_east": (0.0, 0.15),
+    "stretch_diagonal": (0.0, 0.15),
     "log_drift": (-2.5, 1.5),
     "logit_noise": (1.0, 2.0),
 }
@@ -49,13 +49,13 @@ class Covariance:
     noise_share: float = 1.0
 
     @classmethod
-    def fit(cls, sites: Sites, drivers: Floats) -> Self:
+    def fit(cls, sites: Sites, drivers: Floats) -> "Covariance":
         """`drivers` has a standardised column for each linear effect, or no columns."""
         extent_m = float(np.sqrt(sites.places.coordinates.var(axis=0).sum())) or 1.0
         blocks = [(sites[rows], drivers[rows]) for rows in _blocks(sites)]
         free = np.array([True] * 6 + [drivers.size > 0, sites.errors.any()])
 
-        def build(scores: Floats) -> Self:
+        def build(scores: Floats) -> Covariance:
             parameters = _PRIOR_MEAN.copy()
             parameters[free] += _PRIOR_SD[free] * scores
             return cls._from_parameters(parameters, sites.variance, extent_m)

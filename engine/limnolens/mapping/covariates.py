@@ -56,9 +56,9 @@ class Covariates:
     def _encoded(self, table: Table, name: str) -> pd.DataFrame:
         categories, header = self._categories[name], table.column(name)
         if header is None:
-            return pd.DataFrame(np.nan, range(len(table)), list(categories or [""]))
+            return pd.DataFrame(np.nan, range(len(table)), list(categories or ["number"]))
         if not categories:
-            return table.numbers(header).to_frame("")
+            return table.numbers(header).to_frame("number")
         words = _words(table, header)
         return pd.DataFrame({each: (words == each) * 1.0 for each in categories})[words != ""]
 

@@ -5,6 +5,8 @@ Høst 2003). Only the detour is embedded, by landmark scaling (de Silva and Tene
 water keeps its true distances and two points never come closer than they are on the map.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import shapely
 from scipy.optimize import nnls
@@ -158,6 +160,6 @@ def _lattice(water: shapely.Geometry) -> Floats:
 def _number(lattice: Floats, rings: list[Floats]) -> tuple[Floats, Integers]:
     """All nodes, the lattice first; and the pairs that are neighbours along a shore."""
     starts = np.cumsum([len(lattice)] + [len(ring) - 1 for ring in rings])
-    numbers = [np.arange(start, end) for start, end in zip(starts, starts[1:], strict=False)]
+    numbers = [np.arange(start, end) for start, end in pairwise(starts)]
     links = np.vstack([np.c_[ring, np.roll(ring, 1)] for ring in numbers])
     return np.vstack([lattice, *(ring[:-1] for ring in rings)]), links

@@ -1,13 +1,15 @@
 """The raster: square cells in metres, north up, each in one basin or on land."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
+import cv2
 import numpy as np
 import shapely
 from rasterio import Affine
 from rasterio.features import rasterize
-from scipy.ndimage import distance_transform_edt, zoom
+from scipy.ndimage import distance_transform_edt
 
 from limnolens.arrays import Floats, Integers
 from limnolens.errors import InputError, LimitError
@@ -67,12 +69,25 @@ class Grid:
         xy = np.c_[columns + 0.5, -rows - 0.5] * self.cell_m + [self.west, self.north]
         return Located(xy, xy, self.basin.flat[cells])
 
-    def for_drawing(self, layer: Floats, smooth: bool = True) -> Floats:
-        """Run on past the last cell, to be cut by the shoreline; and enlarged if it is small."""
+    def past_the_shore(self, layer: Floats) -> Floats:
+        """Run on a little over land, so that the shoreline can cut it cleanly."""
+        distance, nearest = self._nearest_water
+        return np.where(distance <= 3, layer[tuple(nearest)], np.nan)
+
+    @cached_property
+    def _nearest_water(self) -> tuple[Floats, Integers]:
         distance, nearest = distance_transform_edt(self.basin < 0, return_indices=True)
-        extended = np.where(distance <= 3, layer[tuple(nearest)], np.nan)
+        return distance, nearest
+
+    def for_drawing(self, layer: Floats, smooth: bool = True) -> Floats:
+        """Run past the shore, and enlarged if it is small."""
+        extended = self.past_the_shore(layer)
         times = max(_DRAWN_SIDE // max(layer.shape), 1)
-        return np.asarray(zoom(extended, times, order=int(smooth), mode="nearest", grid_mode=True))
+        sharp = extended.repeat(times, axis=0).repeat(times, axis=1)
+        if not smooth or times == 1:
+            return sharp
+        blended = cv2.resize(extended, sharp.shape[::-1], interpolation=cv2.INTER_LINEAR)
+        return np.where(np.isnan(blended), sharp, blended)
 
 
 def map_window(water: Water, sites: Floats, reach_m: float) -> shapely.Polygon:

@@ -23,13 +23,13 @@ def index_sites(
         return None
     name = index_name(asked or DEFAULT_INDEX)
     rows = measured_parameters(survey.table).loc[survey.rows.index].set_index(survey.rows["site"])
-    means = rows.groupby("site").mean().dropna(how="all")
+    means = rows.groupby("site").mean()
+    counts = means[[id for id in means if _counts(name, means[[id]], standard)]].count()
     # Scores can be compared only if they come from the same parameters.
-    common = means.loc[:, means.notna().mean() >= _COMMON_SHARE]
-    used = [id for id in common if _counts(name, common[[id]], standard)]
+    used = list(counts.index[(counts > 0) & (counts >= _COMMON_SHARE * counts.max())])
     if not asked and len(used) < _PARAMETERS_FOR_DEFAULT:
         return None
-    scores = _scores(name, rows[used], common[used].dropna(), standard).dropna()
+    scores = _scores(name, rows[used], means[used].dropna(), standard).dropna()
     if len(scores) < MIN_SITES:
         reason = (
             f"the {name} index can be scored at {len(scores)} sites, and a map needs {MIN_SITES}"

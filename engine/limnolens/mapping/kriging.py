@@ -25,12 +25,12 @@ class Kriging:
         self, sites: Sites, *, drift: bool = False, covariance: Covariance | None = None
     ) -> None:
         self._sites = sites
-        self._sorted_drivers = np.sort(sites.places.drivers, axis=0).T if drift else np.empty(0)
+        self._known_drivers = list(sites.places.drivers.T) if drift else []
         self._drivers = self._ranked_drivers(sites.places)
         self.covariance = covariance or Covariance.fit(sites, self._drivers)
 
     def predict(self, places: Places) -> Floats:
-        return self._solve(places, with_variance=False)[0]
+        return np.asarray(self._solve(places, with_variance=False)[0])
 
     def predict_with_variance(self, places: Places) -> tuple[Floats, Floats]:
         """The variance is that of a new measurement there, so it includes the nugget."""
@@ -78,8 +78,8 @@ class Kriging:
 
     def _ranked_drivers(self, places: Places) -> Floats:
         """Ranks among the sites, at unit variance: a skewed or unseen value cannot run away."""
-        ranks = np.empty((len(places), len(self._sorted_drivers)))
-        for column, known in enumerate(self._sorted_drivers):
+        ranks = np.empty((len(places), len(self._known_drivers)))
+        for column, known in enumerate(self._known_drivers):
             levels, counts = np.unique(known, return_counts=True)
             middles = (counts.cumsum() - counts / 2) / len(known)
             ranks[:, column] = np.interp(places.drivers[:, column], levels, middles)
@@ -135,4 +135,5 @@ class _System:
         towards = self._covariance.between(self._coordinates, coordinates)
         white, shortfall = self._whiten @ towards, 1 - self._duals[:, 1] @ towards
         prior = self._covariance.between(coordinates, coordinates)
-        return prior - white.T @ white + self._mean_variance * np.outer(shortfall, shortfall)
+        of_mean = self._mean_variance * np.outer(shortfall, shortfall)
+        return np.asarray(prior - white.T @ white + of_mean)

@@ -129,6 +129,8 @@ def _judged(intervals: Intervals, limit: Limit | None) -> list[Floats]:
     if limit is not None:
         words = intervals.decisions(limit)
         decision = np.select([words == each for each in DECISIONS], range(len(DECISIONS)), np.nan)
-        chance = 1 - intervals.chance_within(limit)
-        exceedance = np.where(intervals.half_width > 0, chance, words == "exceeds")
-    return [intervals.value, low + unknown, high + unknown, exceedance + unknown, decision]
+        chance = 1 - replace(intervals, half_width=intervals.half_width + unknown).chance_within(
+            limit
+        )
+        exceedance = np.where(intervals.half_width == 0, words == "exceeds", chance)
+    return [intervals.value, low + unknown, high + unknown, exceedance, decision]

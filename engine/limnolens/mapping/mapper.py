@@ -23,7 +23,7 @@ from limnolens.mapping.result import MapResult, cautions, verdict
 from limnolens.mapping.shapes import Inlets, read_inlets
 from limnolens.mapping.summary import MapSummary
 from limnolens.mapping.survey import read_survey
-from limnolens.mapping.water import default_reach_m
+from limnolens.mapping.water import Located, default_reach_m
 from limnolens.progress import Progress, silent
 
 # "Near an inlet" is this share of the mapped water's width, and at least this many cells.
@@ -35,35 +35,40 @@ class Mapper:
     """Reading and checking happen at once; fitting waits until a result is asked for."""
 
     def __init__(self, table: Table, options: MapOptions, progress: Progress = silent) -> None:
-        self._options, self._progress, self._notes = options, progress, list[str]()
-        self._standard = load_standard(options.standard) if options.standard else None
-        self.survey = survey = read_survey(table, options, self._notes)
+        self._options, self._progress, self.notes = options, progress, list[str]()
+        standard = options.standard
+        self._standard = load_standard(standard) if isinstance(standard, str) else standard
+        self.survey = survey = read_survey(table, options, self.notes)
         self._table_notes = list(table.notes)
-        self.limit = _limit(options, self._standard, survey.quantity, self._notes)
-        self._covariates = Covariates(survey, options, self._notes)
+        self.limit = _limit(options, self._standard, survey.quantity, self.notes)
+        self._covariates = Covariates(survey, options, self.notes)
         self._inlets = Inlets([], np.empty((0, 2)))
         if options.inlets:
-            self._inlets = read_inlets(options.inlets, survey.projection, survey.water, self._notes)
+            self._inlets = read_inlets(options.inlets, survey.projection, survey.water, self.notes)
         self._sites = survey.water.locate(survey.xy)
         self.reach_m = options.reach_m or default_reach_m(survey.xy)
         self._window = map_window(survey.water, self._sites.afloat, self.reach_m)
-        self._grid = Grid.over(survey.water, self._window, options.cell_m)
+        self.grid = Grid.over(survey.water, self._window, options.cell_m)
         if (missing := self._covariates.missing_from_grid) and not options.at:
             raise InputError(
                 f"a map needs {listed(missing)} everywhere in the water; give a table of points "
                 "with those columns as --covariate-grid, or predict at your own with --at"
             )
 
+    def locate(self, table: Table) -> tuple[Located, Floats]:
+        """A table's points in the water, and their covariates."""
+        points = locate_points(table, self.survey, self.notes)
+        return points, self._covariates.at_points(table, points.xy)
+
     def points(self, table: Table) -> pd.DataFrame:
-        points = locate_points(table, self.survey, self._notes)
-        covariates = self._covariates.at_points(table, points.xy)
+        points, covariates = self.locate(table)
         batches = np.array_split(np.arange(len(table)), len(table) // _BATCH_POINTS + 1)
         layers = [self.lake.predict(points[each], covariates[each], self.limit) for each in batches]
-        self._notes += table.notes
+        self.notes += table.notes
         return predict_points(table, points, np.hstack(layers), self.limit, self.reach_m)
 
     def result(self) -> MapResult:
-        index = index_sites(self.survey, self._options.index, self._standard, self._notes)
+        index = index_sites(self.survey, self._options.index, self._standard, self.notes)
         rasters = self._rasters()
         if index:
             rasters.layers["index"] = self._index_layer(index[1])
@@ -71,7 +76,7 @@ class Mapper:
         hotspots = find_hotspots(rasters, self.survey, self.limit)
         summary = self._summary(rasters, index[0] if index else None)
         summary.hotspots = [hotspot for hotspot, _ in hotspots]
-        summary.notes = self._table_notes + self._notes + cautions(summary, self.survey, rasters)
+        summary.notes = self._table_notes + self.notes + cautions(summary, self.survey, rasters)
         values = rasters.layers["value"]
         summary.verdict = verdict(summary, float(np.nanmin(values)), float(np.nanmax(values)))
         return MapResult(summary, self.survey, rasters, [outline for _, outline in hotspots])
@@ -91,7 +96,7 @@ class Mapper:
 
     def _rasters(self) -> Rasters:
         if missing := self._covariates.missing_from_grid:
-            self._notes.append(
+            self.notes.append(
                 f"Only points.csv uses the covariates: the grid needs {listed(missing)} everywhere "
                 "(--covariate-grid), so it and its scores were made without them."
             )
@@ -101,7 +106,7 @@ class Mapper:
             else self.lake
         )
         at = no_covariates if missing else self._covariates.at
-        rasters = fill_grid(self._grid, lake, at, self.limit, self.reach_m, self._stage(0.45, 0.6))
+        rasters = fill_grid(self.grid, lake, at, self.limit, self.reach_m, self._stage(0.45, 0.6))
         if np.isnan(rasters.layers["value"]).all():
             raise InputError(
                 "no cell is near a site; use a smaller --cell-size or a longer --reach"
@@ -112,12 +117,10 @@ class Mapper:
         self._progress(0.6, "Mapping the index")
         located = self.survey.water.locate(sites[["x", "y"]].to_numpy(float))
         lake = Lake(self._basins, SiteValues(sites, located, no_covariates(located.xy)))
-        return fill_grid(self._grid, lake, no_covariates, None, self.reach_m, silent).layers[
-            "value"
-        ]
+        return fill_grid(self.grid, lake, no_covariates, None, self.reach_m, silent).layers["value"]
 
     def _summary(self, rasters: Rasters, index: str | None) -> MapSummary:
-        survey, cell_m, layers = self.survey, self._grid.cell_m, rasters.layers
+        survey, cell_m, layers = self.survey, self.grid.cell_m, rasters.layers
         mapped_m2 = np.isfinite(layers["value"]).sum() * cell_m**2
         radius_m = float(f"{max(_INLET_SHARE * np.sqrt(mapped_m2), _INLET_CELLS * cell_m):.2g}")
         basins = [surface.summary() for surface in rasters.lake.surfaces.values()]

@@ -31,7 +31,7 @@ def site_numbers(rows: pd.DataFrame) -> Integers:
 
 def near_surface(rows: pd.DataFrame) -> "pd.Series[bool]":
     """Of a profile, the top metre. Rows have `site`, `day` and `depth_m`."""
-    shallowest_m = rows.groupby(["site", "day"])["depth_m"].transform("min")
+    shallowest_m = rows.groupby(["site", "day"], dropna=False)["depth_m"].transform("min")
     return ~(rows["depth_m"] > shallowest_m + _SURFACE_LAYER_M)
 
 

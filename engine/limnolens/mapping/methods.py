@@ -11,12 +11,13 @@ from limnolens.mapping.idw import InverseDistance, Mean
 from limnolens.mapping.kriging import Kriging
 from limnolens.mapping.places import Places, Sites
 from limnolens.mapping.rfsi import Rfsi
-from limnolens.mapping.scales import on_scale
+from limnolens.mapping.scales import on_scale, scale_for_drift
 
 
 class Methods:
     def __init__(self, sites: Sites, scales: list[Scale]) -> None:
         self.sites, self.scales = sites, scales
+        self._drift_scale = scale_for_drift(sites.values, scales)
         self._krigings: dict[Scale, Kriging] = {}
 
     @property
@@ -33,7 +34,7 @@ class Methods:
             "idw": lambda: self.idw.predict(places),
             "kriging": lambda: self.kriging(linear).predict(places),
             "log-kriging": lambda: log.back(self.kriging(log).predict(places)),
-            "drift-kriging": lambda: self._drift_kriging.predict(places),
+            "drift-kriging": lambda: self._drift_scale.back(self._drift_kriging.predict(places)),
             "rfsi": lambda: self._forest.predict(places),
             "rfsi-kriging": lambda: self._forest.predict(places) + self._residuals.predict(places),
         }
@@ -44,7 +45,7 @@ class Methods:
     def relative_sd(self, scale: Scale, places: Places) -> Floats:
         """Kriging's standard deviation over the sites' own: the shape of any method's error."""
         variance = self.kriging(scale).predict_with_variance(places)[1]
-        return np.sqrt(variance / on_scale(self.sites, scale).variance)
+        return np.asarray(np.sqrt(variance / on_scale(self.sites, scale).variance))
 
     def kriging(self, scale: Scale) -> Kriging:
         if scale not in self._krigings:
@@ -57,7 +58,7 @@ class Methods:
 
     @cached_property
     def _drift_kriging(self) -> Kriging:
-        return Kriging(self.sites, drift=True)
+        return Kriging(on_scale(self.sites, self._drift_scale), drift=True)
 
     @cached_property
     def _forest(self) -> Rfsi:

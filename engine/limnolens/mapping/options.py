@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from limnolens.chemistry.standards import Standard
+
 MethodName = Literal[
     "auto", "mean", "idw", "kriging", "log-kriging", "drift-kriging", "rfsi", "rfsi-kriging"
 ]
@@ -27,7 +29,7 @@ class MapOptions(BaseModel):
     covariate_grid: Path | None = None
     date_from: date | None = None
     date_to: date | None = None
-    standard: str | None = None
+    standard: str | Standard | None = None
     maximum: float | None = None
     minimum: float | None = None
     index: str | None = None

@@ -1,5 +1,6 @@
 """Draws a layer as a map: the water, sites, inlets and places to act, with a legend and a scale."""
 
+from math import dist
 from textwrap import fill
 from typing import Any
 
@@ -21,13 +22,13 @@ from limnolens.reports.figures import DECISION_COLOURS, INK, MUTED, plain
 
 _LAND, _BLANK, _HOTSPOT, _BOTTLE = "#f4f1ea", "#d5dadd", DECISION_COLOURS["exceeds"], "#8a2be2"
 _HALO = [withStroke(linewidth=2.2, foreground="white")]
-_WIDTH_IN, _MAP_WIDTH_IN = 8.6, 6.3
+_WIDTH_IN, _MAP_WIDTH_IN, _GAP_IN, _LEGEND_HEIGHT_IN = 8.6, 6.4, 0.12, 2.2
 _LABELLED_SITES, _LABELLED_INLETS, _LABELLED_HOTSPOTS = 25, 8, 5
 
 
 def draw_map(result: MapResult, layer: str, style: Style, *, titled: bool = False) -> Figure:
     """The value layer also shows where to act. `titled` is for a picture that stands alone."""
-    figure, axes = _frame(result, extra_in=0.8 if titled else 0.1)
+    figure, (axes,) = _frame(result, 1, *((0.75, 0.5) if titled else (0.05, 0.05)))
     classes = [Patch(facecolor=each.colour, label=each.label) for each in style.legend[::-1]]
     if _draw_layer(axes, result, layer, style):
         classes.append(Patch(facecolor=_BLANK, label="too far from a site"))
@@ -45,9 +46,8 @@ def draw_map(result: MapResult, layer: str, style: Style, *, titled: bool = Fals
 
 def draw_interval(result: MapResult, styles: dict[str, Style]) -> Figure:
     """The low and high ends side by side, in the value layer's colours."""
-    figure = Figure(figsize=(_WIDTH_IN, 0.4 + 3.4 * _shape(result)), layout="constrained")
-    for place, layer in enumerate(("low", "high"), 1):
-        axes = _map_axes(figure.add_subplot(1, 2, place), result)
+    figure, panels = _frame(result, 2, 0.3, 0.05)
+    for axes, layer in zip(panels, ("low", "high"), strict=True):
         axes.set_title(f"{layer.capitalize()} end", fontsize=10, color=INK)
         _draw_layer(axes, result, layer, styles[layer])
     classes = [
@@ -63,10 +63,18 @@ def _shape(result: MapResult) -> float:
     return float(np.clip(rows / columns, 0.65, 1.25))
 
 
-def _frame(result: MapResult, extra_in: float) -> tuple[Figure, Axes]:
-    size = _WIDTH_IN, _MAP_WIDTH_IN * _shape(result) + extra_in
-    figure = Figure(figsize=size, layout="constrained")
-    return figure, _map_axes(figure.add_subplot(), result)
+def _frame(
+    result: MapResult, panels: int, above_in: float, below_in: float
+) -> tuple[Figure, list[Axes]]:
+    """Panels side by side, with room for the legend on their right."""
+    side_in = _MAP_WIDTH_IN / panels - _GAP_IN
+    map_in = side_in * _shape(result)
+    height_in = max(map_in, _LEGEND_HEIGHT_IN) + above_in + below_in
+    figure = Figure(figsize=(_WIDTH_IN, height_in))
+    lefts_in = _GAP_IN + np.arange(panels) * (side_in + _GAP_IN)
+    boxes_in = [(left, height_in - above_in - map_in, side_in, map_in) for left in lefts_in]
+    boxes = np.divide(boxes_in, [_WIDTH_IN, height_in] * 2)
+    return figure, [_map_axes(figure.add_axes(tuple(box)), result) for box in boxes]
 
 
 def _map_axes(axes: Axes, result: MapResult) -> Axes:
@@ -84,7 +92,7 @@ def _draw_layer(axes: Axes, result: MapResult, layer: str, style: Style) -> bool
     grid, water, values = result.rasters.grid, result.survey.water, result.rasters.layers[layer]
     west, south, east, north = grid.bounds
     outline = _path(water.shape)
-    base = axes.add_artist(PathPatch(outline, facecolor=_BLANK, linewidth=0, zorder=0))
+    axes.add_artist(base := PathPatch(outline, facecolor=_BLANK, linewidth=0, zorder=0))
     painted = style.paint(grid.for_drawing(values, smooth=layer != "decision"))
     axes.imshow(painted, extent=(west, east, south, north), zorder=1).set_clip_path(base)
     dashes = "solid" if water.has_shoreline else "dashed"
@@ -103,13 +111,14 @@ def _draw_sites(axes: Axes, result: MapResult, style: Style | None) -> list[Arti
         if len(each := sites[chosen]):
             faces = style.paint(each["value"].to_numpy(float)) / 255 if style else "white"
             edge = min(0.9, size / 15)
+            axes.scatter(each["x"], each["y"], 1.9 * size, "white", marker=marker, lw=0, zorder=3.5)
             axes.scatter(
                 each["x"], each["y"], size, faces, marker=marker, ec=INK, lw=edge, zorder=4
             )
             marks.append(_mark(marker, "white", label))
     if style and len(sites) <= _LABELLED_SITES and result.survey.table.role("site"):
         for label, x, y in sites[["label", "x", "y"]].itertuples(index=False):
-            _label(axes, plain(label, 12), (x, y), (0, -10), size=6.5)
+            _label(axes, plain(label, 12), (x, y), (0, -11), size=6.5)
     return marks
 
 
@@ -124,10 +133,15 @@ def _draw_inlets(axes: Axes, result: MapResult) -> list[Artist]:
 
 def _draw_actions(axes: Axes, result: MapResult, with_hotspots: bool) -> list[Artist]:
     summary, marks = result.summary, list[Artist]()
+    room_m = np.ptp(axes.get_xlim()) / 25
     if with_hotspots and summary.hotspots:
         for hotspot, outline in zip(summary.hotspots, result.outlines, strict=True):
             axes.add_artist(PathPatch(_path(outline), fill=False, color=_HOTSPOT, lw=1.4, zorder=3))
-            if hotspot.rank <= _LABELLED_HOTSPOTS:
+            crowded = any(
+                dist(_xy(hotspot), _xy(each)) < room_m
+                for each in summary.hotspots[: hotspot.rank - 1]
+            )
+            if hotspot.rank <= _LABELLED_HOTSPOTS and not crowded:
                 _label(
                     axes, f"H{hotspot.rank}", _xy(hotspot), (14, -2), color=_HOTSPOT, weight="bold"
                 )
@@ -158,7 +172,7 @@ def _draw_legend(axes: Axes, title: str, classes: list[Patch], marks: list[Artis
     gap = [Patch(visible=False, label=" ")] * bool(marks)
     axes.legend(
         handles=[*classes, *gap, *marks],
-        title=fill(plain(title, 70), 24),
+        title=fill(plain(title, 70), 22),
         title_fontproperties={"weight": "bold", "size": 9},
         loc="upper left",
         bbox_to_anchor=(1.01, 1),
@@ -183,7 +197,8 @@ def _label(
     axes: Axes, text: str, at: tuple[float, float], offset: tuple[float, float], **look: Any
 ) -> None:
     usual = {"size": 8, "color": INK, "ha": "center", "va": "center", "path_effects": _HALO}
-    axes.annotate(text, at, offset, textcoords="offset points", zorder=6, **(usual | look))
+    look = usual | look
+    axes.annotate(text, at, offset, textcoords="offset points", zorder=6, **look)
 
 
 def _mark(marker: str, colour: str, label: str) -> Line2D:

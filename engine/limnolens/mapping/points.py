@@ -24,7 +24,7 @@ def locate_points(table: Table, survey: Survey, notes: list[str]) -> Located:
 def predict_points(
     table: Table, points: Located, layers: Floats, limit: Limit | None, reach_m: float
 ) -> pd.DataFrame:
-    """The rows in order. Where the map is blank, a point keeps any number it has, and is flagged."""
+    """The rows in order. Where the map is blank, a point keeps its number and is flagged."""
     value, low, high, exceedance, decision, distance_m = layers
     reasons = {
         "no position": ~np.isfinite(points.xy).all(axis=1),

@@ -70,6 +70,8 @@ def could_be_degrees(points: Floats) -> bool:
 def refuse_polar(positions: Positions, is_confirmed: bool) -> None:
     """With nothing to compare against, only an unlikely latitude gives a swap away."""
     longitude, latitude = np.nanmedian(positions.points, axis=0)
+    if positions.in_degrees and max(abs(longitude), abs(latitude)) > 360:
+        raise InputError(f"{positions.source}: {positions.axes} are not degrees; check --crs")
     is_unlikely = abs(latitude) > _POLAR_DEG >= abs(longitude) and not is_confirmed
     if positions.in_degrees and (abs(latitude) > 90 or is_unlikely):
         hint = "; if the survey really is that near a pole, add --crs 4326" * bool(

@@ -60,47 +60,49 @@ def measured_parameters(table: Table) -> pd.DataFrame:
     return pd.DataFrame(columns, index=range(len(table)))
 
 
-def survey_rows(
-    table: Table, usable: Mask, options: MapOptions, notes: list[str]
-) -> tuple[Mask, date | None, date | None]:
-    """The rows within the survey's dates, and the first and last day of the `usable` ones."""
-    header, has_range = table.role("date"), bool(options.date_from or options.date_to)
-    if header is None:
-        if has_range:
-            raise InputError(f"{table.name}: --from and --to need a date column")
-        return np.ones(len(table), bool), None, None
-    days = table.times(header).dt.normalize()
-    first, last = (options.date_from or date.min), (options.date_to or date.max)
-    within = days.between(np.datetime64(first), np.datetime64(last)).to_numpy()
-    if not (within & usable).any():
-        if has_range:
-            raise InputError(
-                f"{table.name}: no values fall in those dates; {_months(days[usable])}"
-            )
-        return np.ones(len(table), bool), None, None
-    if undated := int((days.isna() & usable).sum()):
+def read_days(table: Table, options: MapOptions) -> "pd.Series[pd.Timestamp]":
+    if header := table.role("date"):
+        return table.times(header).dt.normalize()
+    if options.date_from or options.date_to:
+        raise InputError(f"{table.name}: --from and --to need a date column")
+    return pd.Series(pd.NaT, range(len(table)), "datetime64[s]")
+
+
+def within_dates(rows: pd.DataFrame, options: MapOptions, source: str, notes: list[str]) -> Mask:
+    """Rows have `day` and `value`."""
+    days, has_value = rows["day"], rows["value"].notna()
+    has_range = bool(options.date_from or options.date_to)
+    if days.notna().any() and (undated := int((days.isna() & has_value).sum())):
         fate = "left out" if has_range else "taken to belong to this survey"
         notes.append(f"Rows without a date were {fate} ({undated:,}).")
-    kept = days[within & usable].sort_values()
-    _check_one_season(table.name, kept, has_range, notes)
-    return within | (not has_range), kept.iloc[0].date(), kept.iloc[-1].date()
+    first, last = options.date_from or date.min, options.date_to or date.max
+    within = days.between(np.datetime64(first), np.datetime64(last)) | (not has_range)
+    if not (within & has_value).any():
+        raise InputError(f"{source}: no values fall in those dates; {_months(days[has_value])}")
+    return within.to_numpy()
 
 
-def _check_one_season(
-    source: str, days: "pd.Series[pd.Timestamp]", has_range: bool, notes: list[str]
-) -> None:
-    first, last = days.iloc[0], days.iloc[-1]
+def one_season(
+    rows: pd.DataFrame, options: MapOptions, source: str, notes: list[str]
+) -> tuple[date | None, date | None]:
+    """The first and last day with a value. Seasons are blended only if a range asks for it."""
+    days = rows["day"][rows["value"].notna()].dropna().sort_values()
+    if days.empty:
+        return None, None
+    first, last = days.iloc[0].date(), days.iloc[-1].date()
     span = (last - first).days
-    if not has_range and (span > SURVEY_DAYS or (days.diff().dt.days > GAP_DAYS).any()):
+    is_several = span > SURVEY_DAYS or (days.diff().dt.days > GAP_DAYS).any()
+    if is_several and not (options.date_from or options.date_to):
         raise InputError(
-            f"{source}: the dates run from {first:%Y-%m-%d} to {last:%Y-%m-%d}, and one map would "
-            f"blend seasons; choose a survey with --from and --to ({_months(days)})"
+            f"{source}: the dates run from {first} to {last}, and one map would blend seasons; "
+            f"choose a survey with --from and --to ({_months(days)})"
         )
     if span > _NOTED_DAYS:
         notes.append(
-            f"The map blends {span + 1} days of sampling, so change over time can look like a "
-            "pattern in space. --from and --to choose a shorter survey."
+            f"The map blends {span + 1} days of sampling, so change over time or season can look "
+            "like a pattern in space. --from and --to choose a shorter survey."
         )
+    return first, last
 
 
 def _months(days: "pd.Series[pd.Timestamp]") -> str:
@@ -116,7 +118,7 @@ def _find_value(table: Table, name: str) -> tuple[str, "pd.Series[float]", Quant
         if (converted := table.parameter(name)) is None:
             raise InputError(f"{table.notes[-1]}; or map it as it stands with --value {found!r}")
         return found, converted, _usual_quantity(name, name)
-    header = table.require(table.column(f"predicted_{name}") or name) if not header else header
+    header = header or table.column(f"predicted_{name}") or table.require(name)
     values = table.numbers(header)
     return header, values, _quantity(table, header)
 

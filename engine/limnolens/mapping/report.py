@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from limnolens.inference.decisions import breaches
 from limnolens.mapping.picture import draw_interval, draw_map
@@ -133,7 +134,7 @@ def _basin(report: Report, summary: MapSummary, basin: BasinSummary, surface: ob
             (_title(s.method), round(s.r2, 2), s.rmse, s.mae, _share(basin.weights.get(s.method)))
             for s in basin.scores
         ],
-        "At hidden sites. R² is 1 for a perfect map, and about 0 or less for one no better than the "
+        "At hidden sites. R² is 1 for a perfect map, and about 0 for one no better than the "
         "mean. The blend was chosen without the sites that it is scored on.",
     )
     report.figure(_check_figure(surface, summary), "Each hidden site, with its 90 % interval.")
@@ -146,6 +147,10 @@ def _check_figure(surface: Surface, summary: MapSummary) -> Figure:
     axes.plot(values, predicted, "o", color=BLUE, ms=4 if len(values) < 200 else 2)
     if surface.scale.log and values.min() > 0 and values.max() > 10 * values.min():
         axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set(
+                major_locator=LogLocator(subs=(1, 3)), major_formatter="{x:g}", minor_formatter=""
+            )
     axes.plot(*[[values.min(), values.max()]] * 2, color=MUTED, lw=1, ls="dashed")
     axes.vlines(values, low, high, color=BLUE, alpha=faint)
     axes.set(xlabel=f"At the site: {plain(with_unit(summary))}", ylabel="Predicted without it")

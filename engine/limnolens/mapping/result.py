@@ -35,11 +35,12 @@ def verdict(summary: MapSummary, lowest: float, highest: float) -> str:
     sentences = [f"{summary.value} {span} {mapped}."]
     if summary.limit:
         shares = {
-            k: percent(m2 / summary.mapped_area_m2) for k, m2 in summary.decision_area_m2.items()
+            k: _share(m2 / summary.mapped_area_m2) for k, m2 in summary.decision_area_m2.items()
         }
         sentences.append(
-            f"Against the limit ({limit_words(summary.limit, summary.unit)}), {shares['exceeds']} of "
-            f"that exceeds, {shares['complies']} complies and {shares['uncertain']} is uncertain."
+            f"Against the limit ({limit_words(summary.limit, summary.unit)}), {shares['exceeds']} "
+            f"of that exceeds, {shares['complies']} complies and {shares['uncertain']} is "
+            "uncertain."
         )
     if not shows_pattern(summary):
         sentences.append("The sites show no pattern in space, so the map gives their mean.")
@@ -57,8 +58,8 @@ def cautions(summary: MapSummary, survey: Survey, rasters: Rasters) -> list[str]
     is_constant = np.ptp(survey.sites["value"]) == 0
     possible = {
         "Every site has the same value, so the map is constant and has no interval.": is_constant,
-        "With no shoreline, the map covers the area around the sites and knows of no land between "
-        "them; --boundary gives it one.": not survey.water.has_shoreline,
+        "With no shoreline, the map covers the area around the sites and knows of no land "
+        "between them; --boundary gives it one.": not survey.water.has_shoreline,
         f"Water with no link to any site is blank (separate basins: {unsampled}).": unsampled,
         f"{percent(blank)} of the water is too far from a site to map.": blank > _NOTED_BLANK
         and np.isnan(rasters.layers["value"][rasters.grid.basin >= 0]).any(),
@@ -67,7 +68,7 @@ def cautions(summary: MapSummary, survey: Survey, rasters: Rasters) -> list[str]
         ),
         "The map predicts hidden sites little better than their mean does: trust its intervals, "
         "not its shapes.": weak and shows_pattern(summary),
-        "Photo estimates widen the intervals around them by their own error.": summary.estimated_sites,
+        "Photo estimates add their own error to the intervals near them.": summary.estimated_sites,
         "Near estimates from a model not confirmed for this water, nothing is said to comply.": (
             summary.limit and survey.sites["unconfirmed"].any()
         ),
@@ -84,6 +85,13 @@ def _missed_sites(summary: MapSummary, survey: Survey) -> list[str]:
     covered = {label for hotspot in summary.hotspots for label in hotspot.sites}
     beyond = measured["label"][breaches(measured["value"].to_numpy(float), summary.limit)]
     return [label for label in beyond if label not in covered]
+
+
+def _share(share: float) -> str:
+    """Never rounded to none or all, which a reader would take at its word."""
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return f"under {percent(0.01)}" if share < 0.01 else f"over {percent(0.99)}"
+    return percent(share)
 
 
 def shows_pattern(summary: MapSummary) -> bool:

@@ -18,7 +18,8 @@ class Rfsi:
 
     def __init__(self, sites: Sites) -> None:
         self.sites, self._tree = sites, KDTree(sites.places.coordinates)
-        self._origin = sites.places.xy.mean(axis=0)
+        self._origin = sites.places.coordinates.mean(axis=0)
+        self._axes = _unfolded_axes(sites.places.coordinates - self._origin)
         self._features = self.features(sites.places, are_sites=True)
         random, weights = np.random.RandomState(0), sites.weights()
         self._bags = random.randint(len(sites), size=(TREES, min(len(sites), _SITES_PER_TREE)))
@@ -35,7 +36,8 @@ class Rfsi:
         # A site is nearest to itself, and must never be its own neighbour.
         ranks = np.arange(min(NEIGHBOURS, len(self.sites) - 1)) + (2 if are_sites else 1)
         distances_m, nearest = self._tree.query(places.coordinates, ranks)
-        columns = places.xy - self._origin, distances_m, self.sites.values[nearest]
+        coordinates = (places.coordinates - self._origin) @ self._axes
+        columns = coordinates, distances_m, self.sites.values[nearest]
         return np.hstack([*columns, places.inlet_distances_m, places.drivers], dtype=np.float32)
 
     def predict(self, places: Places) -> Floats:
@@ -50,3 +52,10 @@ class Rfsi:
             total += unseen * tree.predict(self._features, check_input=False)
             count += unseen
         return np.asarray(self.sites.values - total / count)
+
+
+def _unfolded_axes(centred: Floats) -> Floats:
+    """East and north; but a split on those would join the two sides of a spit."""
+    if centred.shape[1] == 2:
+        return np.eye(2)
+    return np.asarray(np.linalg.eigh(centred.T @ centred)[1][:, -2:])

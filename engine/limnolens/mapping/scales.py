@@ -11,6 +11,7 @@ from limnolens.mapping.places import Sites
 
 #: An interval's half-width, in standard deviations.
 Z = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+_SKEWED = 1.0
 
 
 def scales_for(values: Floats) -> list[Scale]:
@@ -19,6 +20,16 @@ def scales_for(values: Floats) -> list[Scale]:
         return [Scale()]
     offset = 0.0 if values.all() else float(np.median(values[values > 0])) / 10
     return [Scale(minimum=0), Scale(log=True, offset=offset, minimum=0)]
+
+
+def scale_for_drift(values: Floats, scales: list[Scale]) -> Scale:
+    """Where a few values tower over the rest, an added drift would lift every shore."""
+    skews = [_skewness(scale.forward(values)) for scale in scales]
+    return scales[int(np.argmin(np.abs(skews)))] if skews[0] > _SKEWED else scales[0]
+
+
+def _skewness(values: Floats) -> float:
+    return float(np.mean((values - values.mean()) ** 3) / (values.std() ** 3 or 1))
 
 
 def on_scale(sites: Sites, scale: Scale) -> Sites:

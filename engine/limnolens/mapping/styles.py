@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from limnolens.arrays import Floats
 from limnolens.chemistry.indices import SCALES
@@ -42,7 +42,10 @@ class Style:
 
 def layer_styles(result: MapResult) -> dict[str, Style]:
     summary, layers = result.summary, result.rasters.layers
-    breaks, name = _value_breaks(layers["value"], result.survey.sites["value"]), with_unit(summary)
+    breaks, name = (
+        _value_breaks(layers["value"], result.survey.sites["value"].to_numpy()),
+        with_unit(summary),
+    )
     shades = [
         to_hex(each) for each in colormaps["YlGnBu"](np.linspace(0.04, 0.92, len(breaks) + 1))
     ]
@@ -91,7 +94,7 @@ def _index_style(name: str) -> Style:
     return _style(f"Water quality index ({name})", scale.breaks, ordered, labels)
 
 
-def _value_breaks(layer: Floats, at_sites: ArrayLike) -> list[float]:
+def _value_breaks(layer: Floats, at_sites: Floats) -> list[float]:
     """Round numbers: in even steps, or in ratios where the values span an order of magnitude."""
     ends = np.r_[np.nanquantile(layer, [0.005, 0.995]), np.quantile(at_sites, [0.05, 0.95])]
     low, high = float(ends.min()), float(ends.max())
@@ -100,6 +103,6 @@ def _value_breaks(layer: Floats, at_sites: ArrayLike) -> list[float]:
     candidates = [MaxNLocator(_CLASSES, steps=[1, 2, 5, 10]).tick_values(low, high)]
     if low > 0 and high / low > _RATIO_FOR_STEPS:
         powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high))
-        candidates = [np.outer(powers, steps).ravel() for steps in _RATIO_STEPS]
+        candidates = [np.outer(powers, steps).ravel().tolist() for steps in _RATIO_STEPS]
     inside = [[float(f"{b:.10g}") for b in each if low < b < high] for each in candidates]
     return next((each for each in inside if len(each) <= _CLASSES), inside[-1]) or [high]

@@ -16,6 +16,7 @@ from limnolens.mapping.scales import Z, on_scale, scales_for
 from limnolens.mapping.summary import BasinSummary, Score
 from limnolens.mapping.validation import LEAVE_ONE_OUT_SITES, hold_out
 from limnolens.progress import Progress, silent
+from limnolens.reports.builder import percent
 
 MIN_SITES = 5
 METHOD_TITLES = {
@@ -139,5 +140,5 @@ def score(method: str, predicted: Floats, measured: Floats) -> Score:
 def _in_words(weights: dict[str, float]) -> str:
     if len(weights) == 1:
         return METHOD_TITLES[next(iter(weights))]
-    *first, last = (f"{METHOD_TITLES[name]} ({share:.0%})" for name, share in weights.items())
-    return f"a blend of {', '.join(first)} and {last}".replace("%", " %")
+    *first, last = (f"{METHOD_TITLES[name]} ({percent(share)})" for name, share in weights.items())
+    return f"a blend of {', '.join(first)} and {last}"

@@ -21,7 +21,7 @@ from limnolens.mapping.positions import (
     swapped_rows,
 )
 from limnolens.mapping.projection import LOCAL, Projection, parse_crs
-from limnolens.mapping.readings import Quantity, read_values, survey_rows
+from limnolens.mapping.readings import Quantity, one_season, read_days, read_values, within_dates
 from limnolens.mapping.shapes import read_shoreline
 from limnolens.mapping.surfaces import MIN_SITES
 from limnolens.mapping.water import Water
@@ -50,18 +50,20 @@ class Survey:
 
 def read_survey(table: Table, options: MapOptions, notes: list[str]) -> Survey:
     rows, quantity = read_values(table, options, notes)
-    rows = rows.join(_descriptions(table))
-    has_value = rows["value"].notna().to_numpy() & ~rows["is_blank"].to_numpy()
-    chosen, first, last = survey_rows(table, has_value, options, notes)
+    rows = rows.join(_descriptions(table)).assign(day=read_days(table, options))
     positions = read_positions(table, parse_crs(options.crs))
-    if (lost := chosen & has_value & ~positions.known).any():
-        notes.append(f"Left out, having no position: {listed(list(rows['label'][lost]))}.")
-    chosen = chosen & positions.known & ~rows["is_blank"].to_numpy()
-    _require_sites(int((chosen & has_value).sum()), table, notes)
-    rows, positions = rows[chosen], positions[chosen]
-    projection = _projection(positions, options, notes)
-    shoreline = read_shoreline(options.boundary, projection, notes) if options.boundary else None
+    chosen = within_dates(rows, options, table.name, notes) & ~rows["is_blank"].to_numpy()
+    if lost := _labels(rows[chosen & ~positions.known]):
+        notes.append(f"Left out, having no position: {lost}.")
+    rows, positions = rows[chosen & positions.known], positions[chosen & positions.known]
+    _require_sites(int(rows["value"].count()), table, notes)
+    projection, shoreline = _projection(positions, options, notes), None
+    if options.boundary:
+        projection, shoreline = _centred_on(
+            read_shoreline(options.boundary, projection, notes), projection
+        )
     rows = _placed(rows, positions, projection, shoreline, notes)
+    first, last = one_season(rows, options, table.name, notes)
     rows, sites = _merged(rows, notes)
     _require_sites(len(sites), table, notes)
     water = Water(shoreline) if shoreline else Water.around(sites[["x", "y"]].to_numpy(float))
@@ -78,7 +80,6 @@ def _descriptions(table: Table) -> pd.DataFrame:
     columns = {
         "name": names.str.casefold(),
         "label": names.mask(names == "", numbers),
-        "day": text("date"),
         "depth_m": table.numbers(depth).abs() if depth else np.nan,
         "is_blank": text("sample_type").str.contains("blank", case=False),
     }
@@ -114,6 +115,14 @@ def _projection(positions: Positions, options: MapOptions, notes: list[str]) -> 
     return Projection.around(positions.points, positions.crs, parse_crs(options.crs))
 
 
+def _centred_on(
+    shoreline: shapely.Geometry, first: Projection
+) -> tuple[Projection, shapely.Geometry]:
+    """A table can hold a whole region's sites, whose middle lies in another UTM zone."""
+    own = Projection.around(shapely.get_coordinates(shoreline.centroid), first.crs, first.given)
+    return own, shapely.transform(shoreline, lambda xy: own.to_map(xy, first.crs, "the shoreline"))
+
+
 def _placed(
     rows: pd.DataFrame,
     positions: Positions,
@@ -140,7 +149,7 @@ def unswapped(
     labels: "pd.Series[str]",
     notes: list[str],
 ) -> Floats:
-    """Map coordinates. A few swapped rows are put right; if most are, either file could be wrong."""
+    """Map coordinates. A few swapped rows are put right; if most are, either file may be wrong."""
     xy, swapped_xy = (
         projection.to_map(points, positions.crs, positions.source)
         for points in (positions.points, positions.points[:, ::-1])
@@ -181,8 +190,8 @@ def _in_water(
         notes.append(f"Left out, being on land far outside the shoreline: {_labels(rows[inland])}.")
     if (ashore := has_value & (located.inland_m > 0)).any():
         notes.append(
-            f"On land, up to {np.ceil(located.inland_m[ashore].max()):,.0f} m outside the shoreline, "
-            f"and counted with the nearest water: {_labels(rows[ashore])}."
+            f"On land, up to {np.ceil(located.inland_m[ashore].max()):,.0f} m outside the "
+            f"shoreline, and counted with the nearest water: {_labels(rows[ashore])}."
         )
     return rows.assign(basin=located.basin)[~inland]
 
