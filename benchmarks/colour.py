@@ -17,16 +17,14 @@ from limnolens.simulation.scenes import Scene
 LAB = slice(3, 6)
 
 
-def paper_features(scene: Scene, photos: int) -> list[np.ndarray]:
-    """By the plain baseline, from files, with no card in the picture."""
+def paper_features(water: list[bytes], sheet: bytes) -> list[np.ndarray]:
+    """By the plain baseline, which reads files."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "photo.jpg")
-        path.write_bytes(small(scene).sheet_photo())
-        sheet, rows = baseline.sheet_mean(str(path)), []
-        for _ in range(photos):
-            path.write_bytes(scene.water_photo())
-            rows.append(baseline.features(str(path), sheet))
-    return rows
+        paths = [Path(folder, f"{number}.jpg") for number in range(len(water) + 1)]
+        for path, data in zip(paths, [sheet, *water], strict=True):
+            path.write_bytes(data)
+        white = baseline.sheet_mean(str(paths[0]))
+        return [baseline.features(str(path), white) for path in paths[1:]]
 
 
 def difference(first, second) -> float:
@@ -45,7 +43,14 @@ def compare(job: tuple[str, Scene, Scene]) -> list[dict]:
         analysed(repeats, sky=small(scene).sky_photo()),
         analysed(elsewhere, sky=small(other).sky_photo()),
     )
-    plain, paper = analysed(repeats), [*paper_features(scene, 2), *paper_features(other, 1)]
+    plain = analysed(repeats)
+    paper = [
+        row
+        for each, photos in ((scene, 2), (other, 1))
+        for row in paper_features(
+            [each.water_photo() for _ in range(photos)], small(each).sheet_photo()
+        )
+    ]
     return [
         {
             "water": water_type,

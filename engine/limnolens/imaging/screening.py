@@ -25,7 +25,7 @@ LIMITS = {
         "A shadow or a dark reflection lies on the water. Aim at evenly lit, open water.",
     ),
     "shadow_edge": Rule(
-        "shadow", "max", 0.15, "step in light across a straight edge, as a log ratio, less ripples",
+        "shadow", "max", 0.14, "step in light across a straight edge, as a log ratio, less ripples",
         "A shadow lies across the water. Aim at evenly lit, open water.",
     ),
     "obstruction": Rule(

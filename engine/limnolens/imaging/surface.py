@@ -135,5 +135,5 @@ def _light_step(found: Departures, water: Mask) -> float:
     if len(rows) < _LEAST_FIELD:
         return 0
     light = found.colour[0][rows, columns].astype(float)
-    step = strongest_step(light, trends[:, 1:3], trends, least_side=0.08)
+    step = strongest_step(light, trends[:, 1:3], trends, least_side=0.12)
     return max(step.height - 0.85 * step.scatter, 0)

@@ -18,7 +18,7 @@ WAVELENGTHS_NM = np.arange(400.0, 701.0, 10.0)
 def daylight(kelvin: float) -> Floats:
     """The CIE daylight spectrum of this colour temperature, 1 at 560 nm."""
     spectrum = colour.sd_CIE_illuminant_D_series(colour.temperature.CCT_to_xy_CIE_D(kelvin))
-    return np.interp(WAVELENGTHS_NM, spectrum.wavelengths, spectrum.values / 100)
+    return np.asarray(np.interp(WAVELENGTHS_NM, spectrum.wavelengths, spectrum.values) / 100)
 
 
 def true_colour(reflectance: Floats) -> Floats:
