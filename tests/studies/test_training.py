@@ -82,10 +82,30 @@ def test_ph_forest_converts_units_and_vouches_for_other_dates_after_three_survey
     assert row.predicted_ph_decision == "complies"
 
 
+def test_awkward_columns_export_and_predict_sanely(save, tmp_path):
+    """Large offsets, a constant, a zero in a logarithmic input, and a unit that changes."""
+    rng = np.random.default_rng(0)
+    northing, phosphorus = 7e6 + rng.uniform(0, 20, 30), rng.lognormal(-2, 1, 30)
+    columns = {"northing": northing, "total_phosphorus": phosphorus, "same": 1}
+    table = pd.DataFrame({**columns, "y": northing - 7e6 + np.log(phosphorus) - 50})
+    train(
+        "ph-forest",
+        save(table),
+        tmp_path / "model",
+        TrainOptions(targets=["y"], features=list(columns)),
+    )
+    table["Total phosphorus (ug/L)"] = 1000 * table.pop("total_phosphorus")
+    table.loc[0, "Total phosphorus (ug/L)"] = 0
+    errors = (predict_table(tmp_path / "model", save(table))["predicted_y"] - table["y"]).abs()
+    assert errors[1:].max() < 0.01
+    assert errors[0] < 10
+
+
 def test_rejected_and_differently_calibrated_photos_never_train(save):
     table = survey(12, photos=2)
     table.loc[0, "accepted"], table.loc[2, "site"] = "false", ""
     table.loc[[4, 6], "calibration"] = "none", "white-sheet"
+    table.loc[8, ["calibration", "accepted"]] = " Card.", "Yes"
     task, data, notes = read(save(table))
     assert (task.calibration, set(table.index) - set(data.row)) == ("card", {0, 2, 4, 6})
     assert any("3 of 24 rows" in note for note in notes)

@@ -41,12 +41,14 @@ class Scale(Record):
 
     log: bool = False
     offset: float = 0
+    #: What stands in for anything smaller, so that the logarithm stays finite.
+    floor: PositiveFloat = 1e-30
     #: The least value that the quantity can take, where that is known.
     minimum: float | None = None
 
     def forward(self, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
-        return np.log(np.maximum(numbers + self.offset, np.exp(-_MAX_LOG))) if self.log else numbers
+        return np.log(np.maximum(numbers + self.offset, self.floor)) if self.log else numbers
 
     def back(self, scaled: ArrayLike) -> Floats:
         numbers = np.asarray(scaled, dtype=float)

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 from skl2onnx import convert_sklearn
-from skl2onnx.common.data_types import FloatTensorType
+from skl2onnx.common.data_types import DoubleTensorType, FloatTensorType
 
 from limnolens.arrays import Floats
 from limnolens.inference.card import Part
@@ -48,7 +48,8 @@ def check_export(fitted: FittedPart, content: bytes, matrix: Floats) -> None:
 
 
 def _convert(fitted: FittedPart) -> bytes:
-    entry = [("features", FloatTensorType([None, len(fitted.features)]))]
+    tensor = DoubleTensorType if fitted.double_precision else FloatTensorType
+    entry = [("features", tensor([None, len(fitted.features)]))]
     graph = convert_sklearn(fitted.estimator, fitted.name, entry, target_opset=_OPSETS)
     graph.ir_version = _IR_VERSION
     # The converter lists operator sets in no fixed order, which would change the file's hash.

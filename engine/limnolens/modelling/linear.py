@@ -31,8 +31,8 @@ class Linear:
         from sklearn.linear_model import LinearRegression
 
         estimator = LinearRegression()
-        estimator.coef_, estimator.intercept_ = self.slopes, self.intercept
-        return [FittedPart("linear", self.features, estimator)]
+        estimator.coef_, estimator.intercept_ = self.slopes, np.float64(self.intercept)
+        return [FittedPart("linear", self.features, estimator, double_precision=True)]
 
 
 def fit_linear(data: Dataset, features: Sequence[str]) -> Linear:

@@ -20,6 +20,8 @@ class FittedPart:
     features: tuple[str, ...]
     estimator: Any
     weight: float = 1
+    #: Trees compare 32-bit values; sums of large inputs need 64.
+    double_precision: bool = False
 
 
 class Predictor(Protocol):

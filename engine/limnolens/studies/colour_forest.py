@@ -120,4 +120,4 @@ def _report(report: Report, trained: Trained) -> None:
     )
 
 
-STUDY = Study("Water quality from the colour of photos", True, _task, _procedure, _report)
+STUDY = Study(per_photo=True, task=_task, procedure=_procedure, report=_report)

@@ -55,4 +55,4 @@ def _report(report: Report, trained: Trained) -> None:
     add_forest_sections(report, trained, expected)
 
 
-STUDY = Study("pH from co-measured parameters", False, _task, lambda task: fit, _report)
+STUDY = Study(per_photo=False, task=_task, procedure=lambda task: fit, report=_report)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from limnolens.arrays import Floats, Mask
+from limnolens.chemistry.names import key
 from limnolens.errors import InputError
 from limnolens.imaging.features import COLOUR_SPACES, REFLECTANCE_NAMES
 from limnolens.inference.inputs import Calibration, Column
@@ -13,8 +14,8 @@ from limnolens.photos import srgb
 from limnolens.studies.source import Source, Texts
 
 _UNCORRECTED_NAMES = ("uncorrected_r", "uncorrected_g", "uncorrected_b")
-_FLAGS = {"true": True, "yes": True, "y": True, "t": True, "1": True, "1.0": True}
-_FLAGS |= {"false": False, "no": False, "n": False, "f": False, "0": False, "0.0": False}
+_FLAGS = {"true": True, "yes": True, "y": True, "t": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "n": False, "f": False, "0": False}
 
 
 def read_colour(source: Source, sky_corrected: bool) -> tuple[Floats, Mask]:
@@ -45,8 +46,8 @@ def fit_for_use(source: Source, calibration: Calibration | None) -> Mask:
     rows = _flags(source, "accepted", True) & ~_flags(source, "bottom_visible", False)
     if not source.table.column("calibration"):
         return rows
-    stated = _calibrations(source)
-    return np.asarray(rows & (stated == calibration if calibration else stated != "none"))
+    stated = _keywords(source, "calibration")
+    return np.asarray(rows & (stated == key(calibration) if calibration else stated != "none"))
 
 
 def commonest_calibration(source: Source) -> Calibration | None:
@@ -64,9 +65,10 @@ def commonest_calibration(source: Source) -> Calibration | None:
     return best
 
 
-def _calibrations(source: Source) -> Texts:
-    words = pd.Series(source.text("calibration")).str.lower().str.replace(r"[\s_]", "-", regex=True)
-    return words.to_numpy(object)
+def _keywords(source: Source, name: str) -> Texts:
+    """A column's cells, whatever their case, spacing or punctuation."""
+    index, distinct = pd.factorize(source.text(name))
+    return np.array([key(cell.removesuffix(".0")) for cell in distinct], object)[index]
 
 
 def _channels(source: Source, names: tuple[str, ...]) -> Floats:
@@ -76,9 +78,8 @@ def _channels(source: Source, names: tuple[str, ...]) -> Floats:
 
 
 def _flags(source: Source, name: str, default: bool) -> Mask:
-    cells = pd.Series(source.text(name))
-    flags = cells.str.lower().map(_FLAGS | {"": default})
+    flags = pd.Series(_keywords(source, name)).map(_FLAGS | {"": default})
     if flags.isna().any():
-        odd = cells[flags.isna()].iloc[0]
+        odd = source.text(name)[flags.isna()][0]
         raise InputError(f"{source.name}: column {name!r} holds {odd!r}; write true or false")
     return flags.to_numpy(bool)

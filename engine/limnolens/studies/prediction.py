@@ -19,10 +19,11 @@ from limnolens.studies.source import Source
 def predict_table(
     model_folder: Path, table: Path, options: TrainOptions | None = None
 ) -> pd.DataFrame:
-    """The table's rows in order, with `predicted_TARGET`, `_low`, `_high` and `_reliable`.
+    """The table's rows in order, with `predicted_TARGET`, `_low`, `_high` and two flags.
 
-    `_decision` is added where `options`, or else the training run, gave a limit. What was assumed
-    in reading the table is in the result's `attrs["notes"]`.
+    `_reliable` is false where the number should not be used, and `_confirmed` where it may not
+    lead to `complies`. `_decision` is added where `options`, or else the training run, gave a
+    limit. What was assumed in reading the table is in the result's `attrs["notes"]`.
     """
     model, options = load_model(Path(model_folder)), options or TrainOptions()
     card = model.card
@@ -37,7 +38,7 @@ def predict_table(
         intervals = replace(intervals, reliable=intervals.reliable & fit)
         name, (low, high) = f"predicted_{target.name}", intervals.ends()
         added |= {name: intervals.value, f"{name}_low": low, f"{name}_high": high}
-        added[f"{name}_reliable"] = intervals.reliable
+        added |= {f"{name}_reliable": intervals.reliable, f"{name}_confirmed": intervals.confirmed}
         if judged or target.limit:
             added[f"{name}_decision"] = intervals.decisions(limits.get(target.name))
     stale = [f"predicted_{target.name}_decision" for target in targets]

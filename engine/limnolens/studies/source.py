@@ -21,6 +21,9 @@ from limnolens.studies.options import TrainOptions
 
 Texts = NDArray[np.object_]
 
+# Far past any measurement, and safely within the 32-bit floats that trees use.
+_LARGEST = 1e18
+
 
 class Source:
     def __init__(self, path: Path, options: TrainOptions) -> None:
@@ -91,9 +94,9 @@ class Source:
 
     def identity(self, column: Column) -> str | None:
         """The header behind a column, so that two names for it are seen to be the same."""
-        if column.as_written or column.parameter is None:
-            return self.table.column(column.name)
-        return self.table.parameter_column(column.parameter) or column.parameter
+        if id := self._parameter_to_convert(column):
+            return self.table.parameter_column(id) or id
+        return self.table.column(column.name)
 
     def values(self, column: Column) -> Floats:
         """NaN where unknown. A lab result outranks a cell of the table."""
@@ -102,12 +105,17 @@ class Source:
             self._values[key] = self._read(column)
         return self._values[key]
 
+    def _parameter_to_convert(self, column: Column) -> str | None:
+        """Under another header, a known parameter may be in another unit."""
+        same_header = (self.table.column(column.name) or "").lower() == column.name.lower()
+        return None if column.as_written and same_header else column.parameter
+
     def _read(self, column: Column) -> Floats:
-        unknown = np.full(len(self), np.nan)
-        if column.as_written and (self.table.column(column.name) or not column.parameter):
+        if (id := self._parameter_to_convert(column)) is None:
             values = self.table.numbers(column.name).to_numpy(float)
-            return np.where(np.isfinite(values), values, np.nan)
-        id = column.parameter or column.name
+            self.note_rows(abs(values) > _LARGEST, f"have an impossibly large {column.name}")
+            return np.where(abs(values) <= _LARGEST, values, np.nan)
+        unknown = np.full(len(self), np.nan)
         in_table, from_lab = self.table.parameter(id), self._lab.get(id, unknown)
         return np.where(np.isnan(from_lab), unknown if in_table is None else in_table, from_lab)
 

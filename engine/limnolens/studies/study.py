@@ -32,7 +32,6 @@ class Task:
 
 @dataclass(frozen=True)
 class Study:
-    title: str
     #: True where rows are photos, several to a sample; False where each row is one visit.
     per_photo: bool
     task: Callable[[Source], Task]
@@ -58,5 +57,14 @@ def task_from_columns(source: Source, inputs: Sequence[Column], targets: Sequenc
     rows = np.isfinite(values).mean(axis=1) >= 0.5
     source.note_rows(~rows, "lack most of the inputs and were left out")
     source.note_rows(rows & np.isnan(values).any(axis=1), "lack an input, which took its median")
-    columns = tuple(scaled(source, column) for column in inputs)
+    columns = tuple(_as_input(source, column) for column in inputs)
     return Task(ColumnInputs(columns=columns), values, rows, targets)
+
+
+def _as_input(source: Source, column: Column) -> Column:
+    """A zero met later counts as a tenth of the least value seen, not as minus infinity."""
+    values = source.values(column)
+    scale = suitable_scale(values)
+    if scale.log:
+        scale = scale.model_copy(update={"floor": float(np.nanmin(values) + scale.offset) / 10})
+    return column.model_copy(update={"scale": scale})

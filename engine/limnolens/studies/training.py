@@ -21,7 +21,7 @@ from limnolens.progress import Progress, silent
 from limnolens.reports.training import training_report
 from limnolens.studies.datasets import dataset
 from limnolens.studies.options import TrainOptions
-from limnolens.studies.registry import load_study
+from limnolens.studies.registry import load_study, study_titles
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study, Task
 
@@ -44,7 +44,7 @@ def train(
     source = Source(Path(table), options or TrainOptions())
     trained, graphs = fit_model(study, recipe, source, _file_hashes(Path(table), source), progress)
     progress(0.85, "Writing the report")
-    report = training_report(recipe.title, trained, recipe.report)
+    report = training_report(study_titles()[study], trained, recipe.report)
     others: dict[str, Callable[[Path], None]] = {
         REPORT_FILE: report.write,
         HELD_OUT_FILE: partial(write_csv, _held_out(trained)),
