@@ -151,6 +151,11 @@ def test_seasons_are_not_blended_unasked(folder):
     assert "blends 91 days" in notes(folder.mapper(frame, date_from=date(2026, 1, 1)))
 
 
+def test_a_code_for_no_data_is_not_a_value(folder):
+    frame = pd.concat([sites(), sites([(9, 9)], site="X", turbidity=-999)])
+    assert values(folder.mapper(frame)) == EXPECTED
+
+
 def test_only_the_surface_of_a_profile_is_mapped(folder):
     frame = pd.concat([sites(depth=0.5), sites(depth=6, turbidity=300)])
     assert values(folder.mapper(frame)) == EXPECTED

@@ -14,6 +14,7 @@ from limnolens.chemistry.standards import Limit
 from limnolens.inference.decisions import bounds
 from limnolens.mapping.grid import Grid
 from limnolens.mapping.lake import DECISIONS
+from limnolens.mapping.places import Places
 from limnolens.mapping.projection import Projection
 from limnolens.mapping.rasters import Rasters
 from limnolens.mapping.shapes import Inlets
@@ -73,7 +74,7 @@ def rank_inlets(
     return sorted(entries, key=lambda inlet: inlet.rank or np.inf)
 
 
-def next_bottles(rasters: Rasters, count: int, projection: Projection) -> list[Bottle]:
+def next_bottles(rasters: Rasters, count: int, survey: Survey) -> list[Bottle]:
     """Each in turn removes the most variance, given those before it (Cohn et al. 1996)."""
     grid, offers = rasters.grid, []
     surfaces = {n: each for n, each in rasters.lake.surfaces.items() if isinstance(each, Surface)}
@@ -81,12 +82,12 @@ def next_bottles(rasters: Rasters, count: int, projection: Projection) -> list[B
     for number, surface in surfaces.items():
         water = grid.basin == number
         if count and water.any():
-            places = rasters.places(number, _evenly_spaced(water))
+            places = _afloat(rasters.places(number, _evenly_spaced(water)), survey, grid.cell_m)
             cuts = _greedy_cuts(*surface.unknown_between(places), count)
             offers += [(cut * water.sum() / all_cells, places.xy[row]) for row, cut in cuts]
     best = sorted(offers, key=lambda offer: -offer[0])[:count]
     return [
-        Bottle(**position(xy, projection), rank=rank, variance_cut=cut)
+        Bottle(**position(xy, survey.projection), rank=rank, variance_cut=cut)
         for rank, (cut, xy) in enumerate(best, 1)
     ]
 
@@ -155,8 +156,18 @@ def _evenly_spaced(water: Mask) -> Integers:
     cells = np.flatnonzero(water)
     rows, columns = np.divmod(cells, water.shape[1])
     # Counted from a cell of water, so that there is always one.
-    on_lattice = ((rows - rows[0]) % step == 0) & ((columns - columns[0]) % step == 0)
+    middle = len(cells) // 2
+    on_lattice = ((rows - rows[middle]) % step == 0) & ((columns - columns[middle]) % step == 0)
     return np.asarray(cells[on_lattice])
+
+
+def _afloat(places: Places, survey: Survey, cell_m: float) -> Places:
+    """With no shoreline, what lies outside the ring of sites is likely to be land."""
+    if survey.water.has_shoreline:
+        return places
+    hull = shapely.multipoints(survey.xy).convex_hull.buffer(cell_m)
+    inside = shapely.contains_xy(hull, places.xy)
+    return places[inside] if inside.any() else places
 
 
 def _greedy_cuts(covariance: Floats, noise: float, count: int) -> Iterator[tuple[int, float]]:

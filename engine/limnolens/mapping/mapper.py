@@ -145,7 +145,7 @@ class Mapper:
             decision_area_m2={k: (layers["decision"] == n).sum() * cell_m**2 for n, k in decisions},
             basins=basins,
             inlets=rank_inlets(rasters, self._inlets, survey, self.limit, radius_m),
-            bottles=next_bottles(rasters, self._options.bottles, survey.projection),
+            bottles=next_bottles(rasters, self._options.bottles, survey),
         )
 
     def _stage(self, start: float, end: float) -> Progress:

@@ -23,6 +23,7 @@ from limnolens.reports.figures import DECISION_COLOURS, INK, MUTED, plain
 _LAND, _BLANK, _HOTSPOT, _BOTTLE = "#f4f1ea", "#d5dadd", DECISION_COLOURS["exceeds"], "#8a2be2"
 _HALO = [withStroke(linewidth=2.2, foreground="white")]
 _WIDTH_IN, _MAP_WIDTH_IN, _GAP_IN, _LEGEND_HEIGHT_IN = 8.6, 6.4, 0.12, 2.2
+_FILLED_SITES = 500
 _LABELLED_SITES, _LABELLED_INLETS, _LABELLED_HOTSPOTS = 25, 8, 5
 
 
@@ -105,16 +106,19 @@ def _draw_layer(axes: Axes, result: MapResult, layer: str, style: Style) -> bool
 def _draw_sites(axes: Axes, result: MapResult, style: Style | None) -> list[Artist]:
     """Given a style, each is filled with its own value, so that a poor fit shows."""
     sites, marks = result.survey.sites, list[Artist]()
-    size = float(np.clip(1500 / len(sites), 1, 46 if style else 16))
+    size = float(np.clip(2400 / len(sites), 0.6, 46 if style else 16))
     kinds = ("o", "measured site", sites["error"] == 0), ("s", "photo estimate", sites["error"] > 0)
     for marker, label, chosen in kinds:
         if len(each := sites[chosen]):
             faces = style.paint(each["value"].to_numpy(float)) / 255 if style else "white"
-            edge = min(0.9, size / 15)
-            axes.scatter(each["x"], each["y"], 1.9 * size, "white", marker=marker, lw=0, zorder=3.5)
-            axes.scatter(
-                each["x"], each["y"], size, faces, marker=marker, ec=INK, lw=edge, zorder=4
-            )
+            at = each["x"], each["y"]
+            if len(sites) > _FILLED_SITES:
+                axes.scatter(*at, size, INK, marker=marker, lw=0, alpha=0.45, zorder=2.5)
+            else:
+                axes.scatter(*at, 1.9 * size, "white", marker=marker, lw=0, zorder=3.5)
+                axes.scatter(
+                    *at, size, faces, marker=marker, ec=INK, lw=min(0.9, size / 20), zorder=4
+                )
             marks.append(_mark(marker, "white", label))
     if style and len(sites) <= _LABELLED_SITES and result.survey.table.role("site"):
         for label, x, y in sites[["label", "x", "y"]].itertuples(index=False):

@@ -18,6 +18,7 @@ from limnolens.mapping.scales import Z
 # Without --from or --to, dates that span more, or leave a longer gap, are several surveys.
 SURVEY_DAYS, GAP_DAYS = 120, 45
 _NOTED_DAYS = 14
+_NO_DATA_CODES = (-99, -99.9, -999, -999.9, -9999, -99999)
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
 
@@ -137,10 +138,13 @@ def _quantity(table: Table, header: str) -> Quantity:
 def _is_unconverted(table: Table, id: str, header: str) -> bool:
     # A prediction is in the unit of the column that it was trained on.
     source = header.removeprefix("predicted_")
-    if table.parameter_column(id) != source or (usual := table.parameter(id)) is None:
+    noted = len(table.notes)
+    usual = table.parameter(id) if table.parameter_column(id) == source else None
+    # Whatever stopped a conversion does not stop a column that is mapped as it stands.
+    del table.notes[noted:]
+    if usual is None or not (both := usual.notna()).any():
         return False
-    both = usual.notna()
-    return bool(both.any() and np.allclose(usual[both], table.numbers(source)[both]))
+    return bool(np.allclose(usual[both], table.numbers(source)[both]))
 
 
 def _usual_quantity(column: str, id: str) -> Quantity:
@@ -151,7 +155,11 @@ def _usual_quantity(column: str, id: str) -> Quantity:
 def _with_errors(
     table: Table, header: str, values: "pd.Series[float]", notes: list[str]
 ) -> pd.DataFrame:
-    errors = _errors(table, header)
+    errors, is_code = _errors(table, header), values.isin(_NO_DATA_CODES)
+    if is_code.any() and not (values[~is_code] < _NO_DATA_CODES[0] / 2).any():
+        code = values[is_code].iloc[0]
+        notes.append(f"Values such as {code:g} were taken to mean no data ({is_code.sum():,}).")
+        values = values.mask(is_code)
     unreliable = _says(table, f"{header}_reliable", _NO) | errors.isna()
     if count := int((unreliable & values.notna()).sum()):
         notes.append(f"Estimates that are unreliable or open-ended were left out ({count:,}).")

@@ -22,7 +22,7 @@ def map_report(result: MapResult, styles: dict[str, Style]) -> Report:
     report = Report(summary.title, summary.verdict, _tone(result), subtitle(summary))
     report.figure(
         draw_map(result, "value", styles["value"]),
-        f"{with_unit(summary)}. Each site is filled with its own value.",
+        f"{with_unit(summary)}, with the sites and where to act.",
     )
     if summary.notes:
         report.heading("Read this with the map").bullets(summary.notes)

@@ -1,5 +1,6 @@
 """A finished map, before it is written, and the words that describe it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,7 +100,9 @@ def shows_pattern(summary: MapSummary) -> bool:
 
 
 def limit_words(limit: Limit, unit: str) -> str:
-    return limit.wording if limit.stated else f"{limit.wording} {unit}".strip()
+    return (
+        limit.wording if limit.stated else re.sub(r"\.0\b", "", f"{limit.wording} {unit}").strip()
+    )
 
 
 def with_unit(summary: MapSummary) -> str:

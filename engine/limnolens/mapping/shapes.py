@@ -98,7 +98,7 @@ def _read_features(
     if path.stat().st_size > TABLE_BYTES:
         raise LimitError(f"{path.name} is over the limit of {TABLE_BYTES // 10**6} MB; simplify it")
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), parse_constant=lambda _: None)
         features = [(each, name) for each, name in _features(document) if not each.is_empty]
         named = (document.get("crs") or {}).get("properties", {}).get("name")
     except (

@@ -88,7 +88,7 @@ def _descriptions(table: Table) -> pd.DataFrame:
 
 def _require_sites(count: int, table: Table, notes: list[str]) -> None:
     if count < MIN_SITES:
-        causes = "".join(f" {note}" for note in notes)
+        causes = "".join(f" {note}" for note in notes + table.notes)
         raise InputError(
             f"{table.name}: too few sites; a map needs values at {MIN_SITES} or more separate "
             f"places, and there are {count}.{causes}"

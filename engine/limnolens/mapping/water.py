@@ -40,7 +40,7 @@ class Water:
     @classmethod
     def around(cls, xy: Floats) -> Self:
         """For want of a shoreline: the sites' hull, widened by their spacing."""
-        margin_m = max(float(np.median(spacing_m(xy))), diagonal_m(xy) / 25)
+        margin_m = max(float(np.median(spacing_m(xy))), default_reach_m(xy) / 4)
         return cls(shapely.multipoints(xy).convex_hull.buffer(margin_m), has_shoreline=False)
 
     def locate(self, xy: Floats) -> Located:
