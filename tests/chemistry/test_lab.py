@@ -111,6 +111,7 @@ def test_a_saved_mapping_does_not_overrule_the_next_file(imported):
         ('columns.A.parameter = "nitrate"', "not a parameter id"),
         ('columns.A = { role = "ignore", parameter = "ph" }', "not both"),
         ("format = 2", "format"),
+        ("encoding = 'ansi-ish'", "not an encoding"),
         ("[columns", "not TOML"),
     ],
 )

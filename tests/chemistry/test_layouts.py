@@ -86,6 +86,16 @@ def test_a_workbook_with_a_sheet_a_site(tmp_path):
     assert rows_of(tmp_path / "lab.xlsx") == sorted(EXPECTED)
 
 
+def test_a_workbook_with_a_sheet_a_parameter(tmp_path):
+    header, first, second = ["Site", "Date", "Result"], ["Río Sur", 45730], ["Inlet", 45720]
+    sheets = {
+        "Conductivity": [header, [*first, 1438.5], [*second, 512]],
+        "Nitrate-N": [header, [*first, "<0.05"], [*second, 1.375]],
+    }
+    workbook(tmp_path / "lab.xlsx", **sheets)
+    assert rows_of(tmp_path / "lab.xlsx") == sorted(EXPECTED)
+
+
 def test_merged_cells_and_spreadsheet_errors(tmp_path):
     path = tmp_path / "lab.xlsx"
     book = workbook(path, Data=[["Site", "pH"], ["A", 7], [None, 8], ["B", "#DIV/0!"]])

@@ -67,5 +67,10 @@ def test_degrees_minutes_and_seconds(degrees, minutes, seconds, side):
     assert read_degrees(f"{side} {degrees} {minutes + seconds / 60:.7f}") == pytest.approx(angle)
 
 
+@given(st.floats(-180, 180, allow_subnormal=False).filter(lambda angle: abs(angle) > 1e-90))
+def test_decimal_degrees_also_with_an_exponent(angle):
+    assert read_degrees(repr(angle)) == read_degrees(f"{angle:.17E}") == angle
+
+
 def test_minutes_past_sixty_are_no_angle():
     assert math.isnan(read_degrees("19°75.2'"))

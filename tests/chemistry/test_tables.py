@@ -35,6 +35,11 @@ def test_a_named_column_stands_as_it_is_and_a_parameter_is_converted(save):
     assert "as N or as NO3" in table.notes[-1]
 
 
+def test_a_parameter_comes_from_the_column_that_holds_it(save):
+    table = read_table(save("DO (%),DO (mg/L),NO3,NO3-N\n95,8.5,4,0.9\n"))
+    assert [table.parameter(id)[0] for id in ("dissolved_oxygen", "nitrate_n")] == [8.5, 0.9]
+
+
 def test_positions_in_degrees_or_metres(save):
     table = read_table(save("lat;lon\n6°30'S;179,123\n-6.125;79.5\n"))
     assert table.numbers("lat").tolist() == [-6.5, -6.125]

@@ -1,5 +1,6 @@
 """The column mapping: what an analyst says about a file that cannot say it itself."""
 
+import codecs
 import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -71,6 +72,14 @@ class ColumnMapping(BaseModel):
     names: dict[str, Column] = {}
     #: What to read in place of a unit as the file spells it.
     units: dict[str, str] = {}
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError as error:
+            raise ValueError(f"{name!r} is not an encoding such as cp1251 or gbk") from error
 
     @classmethod
     def load(cls, path: Path) -> Self:

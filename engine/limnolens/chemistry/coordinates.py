@@ -4,6 +4,7 @@ import math
 import re
 
 _NUMBER = r"[0-9]{1,3}(?:[.,][0-9]+)?"
+_PLAIN = re.compile(r"[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]{1,2})?")
 _ANGLE = re.compile(
     rf"(?P<before>[NSEW+−-])?\s*(?P<degrees>{_NUMBER})"
     rf"(?:(?:\s*[°º˚d:]\s*|\s+)(?P<minutes>{_NUMBER})"
@@ -19,6 +20,8 @@ def read_degrees(text: str) -> float:
     >>> read_degrees("6°55'30\\" S"), read_degrees("79,854")
     (-6.925, 79.854)
     """
+    if _PLAIN.fullmatch(text):
+        return float(text.replace(",", "."))
     match = _ANGLE.fullmatch(text)
     if not match:
         return math.nan

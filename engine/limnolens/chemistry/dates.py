@@ -1,14 +1,15 @@
 """Dates and times as people and spreadsheets write them. Day against month is never guessed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from limnolens.arrays import Mask
 from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.names import fold
 from limnolens.chemistry.numbers import EMPTY_WORDS
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
@@ -61,13 +62,9 @@ class Stamps:
     ambiguous: Mask
 
 
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.lower())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
+@lru_cache(maxsize=1024)
 def month_number(text: str) -> int | None:
-    plain = _plain(text).rstrip(".")
+    plain = fold(text).rstrip(".")
     return int(plain) if re.fullmatch("0?[1-9]|1[0-2]", plain) else _MONTHS.get(plain)
 
 
@@ -77,7 +74,7 @@ def read_date(text: str) -> dict[DateOrder | None, str]:
     >>> read_date("3/4/2024"), read_date("3 avril 2024")
     ({'day-first': '2024-04-03', 'month-first': '2024-03-04'}, {None: '2024-04-03'})
     """
-    plain = _FILLER.sub(" ", _plain(text)).strip(" ,.")
+    plain = _FILLER.sub(" ", fold(text)).strip(" ,.")
     words = re.findall(r"[0-9]+|[^\W0-9_年月日]+", plain)
     if len(words) == 1 and re.fullmatch("[0-9]{8}", words[0]):
         words = [words[0][:4], words[0][4:6], words[0][6:]]
@@ -127,7 +124,7 @@ def read_time(text: str) -> str | None:
     >>> read_time("2:30 pm"), read_time("0.4375"), read_time("09:00+0530")
     ('14:30:00', '10:30:00', '09:00:00+05:30')
     """
-    plain = _plain(text).strip()
+    plain = fold(text).strip()
     if re.fullmatch(r"0[.,][0-9]+", plain):  # a spreadsheet's fraction of a day
         return _split_serial(plain, _SERIAL_ZERO, 86_400)[1]
     match = _CLOCK.fullmatch(plain)

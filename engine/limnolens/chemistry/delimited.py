@@ -21,7 +21,7 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "c
 
 def read_delimited(data: bytes, source: str, encoding: str | None) -> Grid:
     text = _decode(data, source, encoding)
-    line_count = max(text.count("\n"), text.count("\r")) + 1
+    line_count = text.count("\n" if "\n" in text else "\r") + 1
     if '"' not in text:  # otherwise a line break may lie inside a cell
         check_rows(line_count - 1, source)
     head = text[:1_000_000]

@@ -16,6 +16,7 @@ from limnolens.chemistry.columns import Columns, identify_columns, loosely
 from limnolens.chemistry.dates import is_date
 from limnolens.chemistry.layout import read_sheets
 from limnolens.chemistry.measurements import Measurements
+from limnolens.chemistry.names import read_analyte
 from limnolens.chemistry.numbers import QUALIFIERS, Kind, is_number
 from limnolens.chemistry.problems import Problem
 from limnolens.chemistry.result_columns import read_result_columns
@@ -94,13 +95,15 @@ def _merged(entries: list[dict[str, Column]]) -> dict[str, Column]:
 
 
 def _named(sheets: list[Sheet]) -> list[Sheet]:
-    """A workbook with a sheet for each site or each day says which only on the tabs."""
+    """A workbook with a sheet for each site, day or parameter says which only on the tabs."""
     if len({sheet.name for sheet in sheets}) < 2:
         return sheets
     named = []
     for sheet in sheets:
         columns = identify_columns(sheet, ColumnMapping())
         role = "date" if is_date(sheet.name) else "site"
+        if columns.header("value") and read_analyte(sheet.name).parameter:
+            role = "parameter"
         if not columns.header(role) and not (role == "site" and _first_names(columns)):
             tab = {role: Cells.constant(sheet.name, len(sheet))}
             sheet = replace(sheet, columns=sheet.columns | tab)

@@ -72,7 +72,8 @@ def _later_headers(body: Grid, header: Row, last_header_row: Row) -> tuple[Mask,
     names = set(filled(header))
     matches = np.zeros(len(body), np.int32)
     for column in body.columns:
-        matches += column.test(names.__contains__)
+        if not names.isdisjoint(column.texts):
+            matches += column.test(names.__contains__)
     repeats = np.zeros(len(body), bool)
     for index in np.flatnonzero(matches >= 2).tolist():
         row = body.row(index)

@@ -21,10 +21,16 @@ class Analyte:
     basis: str = ""
 
 
-def words(text: str) -> list[str]:
-    """Lower-case words, without accents or punctuation."""
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text).casefold()
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text))
 
 
 def key(text: str) -> str:

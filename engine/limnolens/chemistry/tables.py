@@ -113,7 +113,7 @@ class Table:
     def parameter_column(self, id: str) -> str | None:
         """The header under which a parameter stands, by any of its names."""
         found = [header for header, each in self._measured.items() if id in each.parameters.texts]
-        return id if id in found else next(iter(found), None)
+        return min(found, key=lambda h: (not self._measured[h].keep.any(), h != id), default=None)
 
     def parameter(self, id: str) -> "pd.Series[float] | None":
         """In its usual unit. None if it is absent, or held back for a reason put in `notes`."""
