@@ -7,11 +7,18 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import cv2
+
 from limnolens_api.errors import UnavailableError
 from limnolens_api.processes import SPAWN, become_child
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def _prepare() -> None:
+    become_child()
+    cv2.setNumThreads(1)  # There is a process for each core already.
 
 
 class MemoryBudget:
@@ -65,7 +72,7 @@ class Pool:
         self._processes.shutdown(cancel_futures=True)
 
     def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self._size, SPAWN, become_child)
+        return ProcessPoolExecutor(self._size, SPAWN, _prepare)
 
     def _replace(self, broken: ProcessPoolExecutor) -> None:
         with self._restarting:

@@ -10,10 +10,8 @@ SPAWN = multiprocessing.get_context("spawn")
 
 
 def become_child() -> None:
-    """Call first in a child: it yields the processor to requests, and follows its parent out."""
+    """Call first in a child: Ctrl-C is then left to its parent, which it follows out."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(5)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -52,7 +52,7 @@ def photos(server):
     }
 
 
-def test_a_year_of_training_comparing_promoting_mapping_and_reporting(server, lake, photos):
+def test_a_year_of_training_promoting_mapping_and_reporting(server, lake, photos):
     def model_of(sample):
         return by_parameter(lake.sample(sample)["estimates"])["turbidity"]["model"]
 
@@ -86,7 +86,7 @@ def test_a_year_of_training_comparing_promoting_mapping_and_reporting(server, la
     assert "sandbox" in page.headers["content-security-policy"] and "<b>2026" not in page.text
     words = " ".join(re.sub(r"<[^>]*>", " ", page.text).split())
     assert f"{sum(value > 5 for _, value in photos.values())} of 15 measured values" in words
-    assert "Turbidity measured 14 1 -50 % -50 % to -50 % lower, in one month only" in words
+    assert "Turbidity measured 15 1 -50 % -50 % to -50 % lower, in one month only" in words
     assert re.search(r"Turbidity colour-forest v1 \d+ 1 \+0 % .{0,20} no clear change", words)
     assert "data:image/png" in page.text
 

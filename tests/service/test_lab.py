@@ -53,6 +53,17 @@ def test_a_repeat_changes_nothing_and_a_correction_replaces(lake):
     assert [lab_values(lake, each) for each in (a, b)] == [{}, {"turbidity": 8}]
 
 
+def test_a_rejected_sample_takes_its_own_bottle_along_and_no_other_result(lake):
+    bottled = lake.open(site="A", bottle="B1", taken_at=MORNING)
+    stranger = lake.open(site="B", taken_at=MORNING)
+    lake.import_lab("site,bottle,date,turbidity\nA,B1,2026-03-14,40\nB,B2,2026-03-14,70\n")
+    for sample in (bottled, stranger):
+        lake.review(sample, "rejected", "Not this lake")
+    lake.settle()
+    histories = [lake.get(f"/sites/{each['site_id']}/history") for each in (bottled, stranger)]
+    assert [[one["value"] for one in each["lab_only"]] for each in histories] == [[], [70]]
+
+
 def test_non_detects_keep_their_limit(lake):
     samples = [lake.open(site=site, taken_at=MORNING) for site in "ABC"]
     lake.import_lab("site,date,turbidity\nA,2026-03-14,<8\nB,2026-03-14,<2\nC,2026-03-14,ND\n")

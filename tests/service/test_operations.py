@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, Phase, given, settings, strategies
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.running_server import eventually
+from limnolens.imaging.screening import LIMITS
 from limnolens_api.store.tables import Base
 from tests.service.support import Lake, answer
 
@@ -38,6 +39,13 @@ def test_the_api_reference_loads_nothing_from_elsewhere(server):
     assert "//" not in page and '"validatorUrl": null' in page
     assets = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert [http.get(server.url + asset).status_code for asset in assets] == [200] * 3
+
+
+def test_the_catalogue_and_the_card_need_no_token(server):
+    catalogue = answer(server.client("").get("/catalogue"))
+    assert catalogue["screening"]["glare"]["limit"] == LIMITS["glare"].limit
+    assert "NO3" in catalogue["parameters"]["nitrate_n"]["other_bases"]
+    assert server.client("").get("/card.pdf").content.startswith(b"%PDF")
 
 
 def test_a_port_in_use_is_one_line(shared, server):

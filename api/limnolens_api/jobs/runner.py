@@ -111,7 +111,8 @@ def run_job(runtime: Runtime, job_id: int) -> None:
         except SupersededError:
             _log.warning("job was taken over by another worker", extra={"fields": fields})
         except Exception as error:
-            _log.error("job failed", extra={"fields": fields}, exc_info=True)
+            is_fault = not isinstance(error, InputError | OSError)
+            _log.warning("job failed: %s", error, extra={"fields": fields}, exc_info=is_fault)
             _fail(run, error)
     with caller.reading() as session:
         following = _next_in(session, caller.project.id)

@@ -32,6 +32,8 @@ class Value(NamedTuple):
     site: str
     day: date
     found: Estimate
+    #: An estimate of something that was also measured on that visit.
+    outranked: bool = False
 
 
 #: By parameter.
@@ -90,7 +92,9 @@ def _gather(run: Run, period: Period) -> Season:
             analyse_sample(run.caller, visit.sample, models).estimates if visit.sample else ()
         ):
             if found.decision != "unreliable":
-                season.estimated[found.parameter].append(Value(visit.site.name, visit.day, found))
+                outranked = any(one["parameter"] == found.parameter for one in visit.measured)
+                value = Value(visit.site.name, visit.day, found, outranked)
+                season.estimated[found.parameter].append(value)
     return season
 
 
@@ -107,7 +111,9 @@ def _verdict(season: Season, *, has_limits: bool) -> tuple[str, Tone]:
         if judged
         else "Nothing that has a limit was measured."
     )
-    estimated = f" Photo estimates were beyond a limit {len(suspected)} times." if suspected else ""
+    estimated = (
+        f" Estimates beyond a limit, and not measured: {len(suspected)}." if suspected else ""
+    )
     is_clear = judged and not suspected and all(one.found.decision == "complies" for one in judged)
     return measured + estimated, "bad" if beyond else "good" if is_clear else "caution"
 
@@ -145,26 +151,41 @@ def _add_values(report: Report, title: str, values: Values, about: str) -> None:
             "Beyond",
         )
         rows = [_summary(id, values[id]) for id in sorted(values)]
-        report.table(headers, rows, "No median is given where any value is only a bound.")
+        report.table(
+            headers, rows, "No median is given where it depends on values that are only a bound."
+        )
 
 
 def _summary(parameter: str, values: list[Value]) -> list[object]:
-    exact, limit = _exact(values), values[0].found.limit
+    limit = values[0].found.limit
     decisions = Counter(one.found.decision for one in values)
     return [
         _name(parameter, with_unit=True),
         ", ".join(sorted({one.found.model or one.found.source for one in values})),
         len(values),
         len({one.site for one in values}),
-        float(np.median([one.value for one in exact])) if len(exact) == len(values) else None,
+        _median([one.found for one in values]),
         limit and limit.wording,
         *(decisions[word] if limit else None for word in ("complies", "uncertain", "exceeds")),
     ]
 
 
+def _median(values: list[Estimate]) -> float | None:
+    def span(one: Estimate) -> tuple[float, float]:
+        if one.value is not None and not one.qualifier:
+            return one.value, one.value
+        return -np.inf if one.low is None else one.low, np.inf if one.high is None else one.high
+
+    least, most = np.median([span(one) for one in values], axis=0)
+    return float(least) if least == most else None
+
+
 def _add_exceedances(report: Report, season: Season) -> None:
     report.section("Exceedances")
-    for title, values in (("Measured", season.measured), ("Estimated", season.estimated)):
+    for title, values in (
+        ("Measured", season.measured),
+        ("Estimated, where nothing was measured", season.estimated),
+    ):
         report.heading(title)
         groups = defaultdict(list)
         for one in _beyond(values):
@@ -269,7 +290,7 @@ def _all(values: Values) -> list[Value]:
 
 
 def _beyond(values: Values) -> list[Value]:
-    return [one for one in _all(values) if one.found.decision == "exceeds"]
+    return [one for one in _all(values) if one.found.decision == "exceeds" and not one.outranked]
 
 
 def _exact(values: list[Value]) -> list[Reading]:

@@ -57,6 +57,8 @@ def _start(settings: Settings) -> BaseProcess:
 
 def _work_as_child(settings: Settings) -> None:
     become_child()
+    if hasattr(os, "nice"):
+        os.nice(3)  # Somebody on a boat is waiting for an upload; nobody is for a job.
     work(settings)
 
 

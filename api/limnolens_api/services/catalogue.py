@@ -1,11 +1,14 @@
 """What this release knows, for pages and phones to build their choices and checks from."""
 
 from functools import cache
+from typing import get_args
 
 from limnolens import limits
 from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.chemistry.standards import Standard, standard_names
 from limnolens.imaging.screening import LIMITS, Rule
+from limnolens.mapping.options import MethodName
+from limnolens.photos.reading import PHOTO_SUFFIXES
 from limnolens.results import NOTICE
 from limnolens.studies.registry import study_names
 from limnolens_api.services.bottles import ALPHABET
@@ -17,6 +20,7 @@ class ParameterView(View):
     name: str
     unit: str
     basis: str | None
+    other_bases: list[str]
     minimum: float
     maximum: float | None
 
@@ -25,6 +29,10 @@ class Catalogue(View):
     parameters: dict[str, ParameterView]
     standards: list[Standard]
     studies: list[str]
+    map_methods: tuple[str, ...] = get_args(MethodName)
+    indices: tuple[str, ...]
+    column_roles: tuple[str, ...]
+    photo_suffixes: tuple[str, ...] = PHOTO_SUFFIXES
     screening: dict[str, Rule]
     limits: dict[str, int]
     bottle_alphabet: str = ALPHABET
@@ -33,8 +41,15 @@ class Catalogue(View):
 
 @cache
 def catalogue() -> Catalogue:
+    from limnolens.chemistry import column_mapping, indices
+
     return Catalogue(
-        parameters={id: ParameterView.model_validate(one) for id, one in PARAMETERS.items()},
+        indices=indices.INDEX_NAMES,
+        column_roles=get_args(column_mapping.Role),
+        parameters={
+            id: ParameterView(**vars(one) | {"other_bases": [*one.other_bases]})
+            for id, one in PARAMETERS.items()
+        },
         standards=list(map(built_in_standard, standard_names())),
         studies=study_names(),
         screening=LIMITS,

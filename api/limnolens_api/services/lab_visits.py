@@ -52,7 +52,10 @@ def visit_of(sample: Sample) -> Visit:
 def read_visits(place: InProject) -> Visits:
     needed = Sample.site_id, Sample.bottle, Sample.day, Sample.taken_at, Sample.utc_offset_min
     samples = select(Sample).options(load_only(*needed, Sample.time_source))
-    samples = samples.where(Sample.project_id == place.project.id, Sample.review != "rejected")
+    # A rejected sample's own bottle goes out with it. One without a bottle must not take the
+    # lab's visit along: any stranger's bad photo could then hide a measured breach.
+    can_claim = (Sample.review != "rejected") | Sample.bottle.is_not(None)
+    samples = samples.where(Sample.project_id == place.project.id, can_claim)
     names = select(SiteName.key, SiteName.site_id).where(SiteName.project_id == place.project.id)
     sites = select(Site.id, Site.name).where(Site.project_id == place.project.id)
     with place.reading() as session:

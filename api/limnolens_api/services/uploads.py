@@ -30,7 +30,8 @@ from limnolens_api.store.tables import Photo, Sample
 Result = TypeVar("Result")
 
 _SAMPLES_BY_CONTENT = UUID("6f0d6d0e-5c0b-4c53-9d0a-7b1f1c2a9e41")
-_BYTES_PER_PIXEL = 6
+# Measured for PNG, the costliest; HEIC takes under 5.
+_BYTES_PER_PIXEL = 10
 
 
 @dataclass(frozen=True)
