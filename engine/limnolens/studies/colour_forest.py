@@ -115,9 +115,16 @@ def _as_linear(data: Dataset, log_estimates: Floats) -> Linear:
 
 
 def _report(report: Report, trained: Trained) -> None:
-    add_forest_sections(
-        report, trained, _EXPECTED_DIRECTIONS.get(trained.target.parameter or "", {})
-    )
+    target = trained.target
+    add_forest_sections(report, trained, _EXPECTED_DIRECTIONS.get(target.parameter or "", {}))
+    colourless = target.parameter not in (None, "true_colour", *STARTER_PARAMETERS)
+    if target.usable and colourless and isinstance(trained.data.inputs, ColourInputs):
+        report.callout(
+            "This parameter has no colour of its own. The estimate rests on its travelling with "
+            "particles or algae in this water, and would miss a colourless discharge. Keep "
+            "sending bottles.",
+            "caution",
+        )
 
 
 STUDY = Study(per_photo=True, task=_task, procedure=_procedure, report=_report)
