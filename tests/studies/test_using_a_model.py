@@ -16,6 +16,7 @@ from limnolens.inference.estimates import SampleColour, estimate_sample
 from limnolens.inference.model import load_model
 from limnolens.modelling.folder import check_destination, write_model
 from limnolens.studies.confirmation import confirm_model
+from limnolens.studies.options import TrainOptions
 from limnolens.studies.prediction import predict_table
 
 SURVEY_DAY, LATER = date(2026, 3, 14), date(2026, 5, 1)
@@ -32,7 +33,7 @@ def turbidity(folder, ntu, day=SURVEY_DAY, **options):
     return estimates(folder, colour_of(ntu), day, **options)[0]["turbidity"]
 
 
-@pytest.mark.parametrize(("ntu", "decision"), [(6, "complies"), (25, "uncertain"), (60, "exceeds")])
+@pytest.mark.parametrize(("ntu", "decision"), [(6, "complies"), (25, "uncertain"), (50, "exceeds")])
 def test_an_estimate_holds_the_truth_and_decides(trained, ntu, decision):
     estimate = turbidity(trained, ntu)
     assert estimate.low < ntu < estimate.high < 3 * estimate.low
@@ -41,7 +42,7 @@ def test_an_estimate_holds_the_truth_and_decides(trained, ntu, decision):
 
 
 def test_reasons_name_what_moved_the_estimate(trained):
-    texts = [reason.text for reason in turbidity(trained, 60).reasons]
+    texts = [reason.text for reason in turbidity(trained, 50).reasons]
     assert any(text.startswith("Brighter water") and "raises" in text for text in texts)
 
 
@@ -52,6 +53,18 @@ def test_no_value_is_shown_for_a_colourless_parameter_or_unfamiliar_water(traine
         assert (estimate.decision, estimate.value, estimate.low) == ("unreliable", None, None)
     assert "constant guess" in colourless.note
     assert "unlike" in blue.note
+
+
+def test_saturated_colour_at_the_top_of_the_training_range_has_no_upper_end(trained, save):
+    lenient = Standard(name="own", limits={"turbidity": {"maximum": 500}})
+    colour = np.array([0.115, 0.095, 0.04])
+    sample = SampleColour(np.tile(colour, (3, 1)), "card", day=SURVEY_DAY)
+    estimate = estimate_sample([load_model(trained)], [sample], lenient)[0][0]
+    assert (estimate.above_range, estimate.high, estimate.decision) == (True, None, "uncertain")
+    table = survey(2, photos=1)
+    table.loc[0, ["reflectance_r", "reflectance_g", "reflectance_b"]] = colour
+    result = predict_table(trained, save(table), TrainOptions(standard=lenient))
+    assert result["predicted_turbidity_decision"].tolist() == ["uncertain", "complies"]
 
 
 def test_a_strained_calibration_widens_the_interval(trained):

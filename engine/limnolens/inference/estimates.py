@@ -143,6 +143,10 @@ def estimate_target(
         note = "This water is unlike any that the model was trained on. Send a bottle to the lab."
         return blank.model_copy(update={"note": note})
     estimate = _filled_in(blank, intervals)
+    if np.any(intervals.open_above):
+        return _one_sided(estimate, estimate.low, None)
+    if np.any(intervals.open_below):
+        return _one_sided(estimate, None, estimate.high)
     estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values))
     if not estimate.confirmed and estimate.likelier == "complies":
         estimate.note = (
@@ -188,12 +192,8 @@ def _from_colour(
         wanted = [_PHOTO_COLUMNS.index(column.name) for column in model.card.inputs.columns]
         values = np.hstack([values, colour_features(values)])[:, wanted]
     estimate = estimate_target(model, target, values, limit, colour.day, colour.widen)
-    if estimate.value is None or estimate.low is None:
-        return estimate
-    # An interval wholly above the training values is extrapolation: only its side is known.
-    if estimate.low > target.highest:
-        return _one_sided(estimate, target.highest, None)
-    if model.card.devices and set(colour.devices) - set(model.card.devices):
+    new_phone = model.card.devices and set(colour.devices) - set(model.card.devices)
+    if new_phone and estimate.decision != "unreliable":
         estimate.note = f"{estimate.note} The model was not trained on this phone.".strip()
     return estimate
 

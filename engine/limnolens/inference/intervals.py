@@ -21,6 +21,9 @@ class Intervals:
     half_width: Floats
     reliable: Mask | bool = True
     confirmed: Mask | bool = True
+    #: Where colour saturates, the true value may lie any distance beyond that end.
+    open_below: Mask | bool = False
+    open_above: Mask | bool = False
 
     @property
     def value(self) -> Floats:
@@ -31,9 +34,10 @@ class Intervals:
         return self.scale.back(self.centre - reach), self.scale.back(self.centre + reach)
 
     def decisions(self, limit: Limit | None) -> Decisions:
-        margin = self.ends(COMPLIES_MARGIN)
+        (low, high), margin = self.ends(), self.ends(COMPLIES_MARGIN)
+        low, high = np.where(self.open_below, -np.inf, low), np.where(self.open_above, np.inf, high)
         return decide(
-            *self.ends(), limit, margin=margin, reliable=self.reliable, confirmed=self.confirmed
+            low, high, limit, margin=margin, reliable=self.reliable, confirmed=self.confirmed
         )
 
     def chance_within(self, limit: Limit) -> Floats:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -15,7 +15,9 @@ from limnolens.errors import InputError
 from limnolens.inference.card import CARD_FILE, FORMAT, FORMAT_VERSION, ModelCard, Part, TargetCard
 from limnolens.inference.domain import filled, within
 from limnolens.inference.graphs import Graph
+from limnolens.inference.inputs import ColourInputs
 from limnolens.inference.intervals import Intervals
+from limnolens.inference.starter import SATURATED_RED
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Model:
         """Each row on its own. A row with no input at all gets NaN."""
         factors = self.card.inputs.factors(values)
         centre = np.where(np.isnan(values).all(axis=1), np.nan, self.scaled(target, factors))
-        return _intervals(target, factors, centre, target.spread.photo, days)
+        return self._intervals(target, factors, centre, target.spread.photo, days)
 
     def predict_sample(
         self, target: TargetCard, values: Floats, day: date | None, widen: float = 1
@@ -53,18 +55,33 @@ class Model:
         spread = target.spread
         half_width = spread.sample if len(values) >= spread.photos_per_sample else spread.photo
         typical = factors.mean(axis=0, keepdims=True)
-        return _intervals(target, typical, centre, half_width * widen, np.array([day]))
+        return self._intervals(target, typical, centre, half_width * widen, np.array([day]))
 
+    def _intervals(
+        self, target: TargetCard, factors: Floats, centre: Floats, reach: float, days: ArrayLike
+    ) -> Intervals:
+        known_days = np.array(target.days, "datetime64[D]")
+        trained_on = np.isin(np.asarray(days, "datetime64[D]"), known_days)
+        half_width = reach * np.where(trained_on, 1, target.spread.other_day)
+        reliable = within(target.domain, factors) & target.usable
+        intervals = Intervals(
+            target.scale, centre, half_width, reliable, trained_on | target.confirmed
+        )
+        return self._opened_where_saturated(intervals, target, factors)
 
-def _intervals(
-    target: TargetCard, factors: Floats, centre: Floats, half_width: float, days: ArrayLike
-) -> Intervals:
-    trained_on = np.isin(np.asarray(days, "datetime64[D]"), np.array(target.days, "datetime64[D]"))
-    stretch = np.where(trained_on, 1, target.spread.other_day)
-    reliable = within(target.domain, factors) & target.usable
-    return Intervals(
-        target.scale, centre, half_width * stretch, reliable, trained_on | target.confirmed
-    )
+    def _opened_where_saturated(
+        self, intervals: Intervals, target: TargetCard, factors: Floats
+    ) -> Intervals:
+        """Muddier water than any trained on can look the same as the muddiest that was."""
+        inputs = self.card.inputs
+        if not isinstance(inputs, ColourInputs) or self.card.calibration in (None, "paper"):
+            return intervals
+        saturated, (low, high) = inputs.reflectance(factors)[:, 0] > SATURATED_RED, intervals.ends()
+        if target.parameter == "secchi_depth":
+            return replace(intervals, open_below=saturated & (low < target.lowest))
+        if target.parameter in ("turbidity", "suspended_solids"):
+            return replace(intervals, open_above=saturated & (high > target.highest))
+        return intervals
 
 
 def load_model(folder: Path, name: str | None = None) -> Model:
