@@ -104,7 +104,7 @@ LIMITS = {
         "The card is too dark. Hold it in the same light as the water, and tap it on the screen.",
     ),
     "card_contrast": Rule(
-        "glare", "min", 0.55, "contrast of the dark steps, over a matt print's",
+        "glare", "min", 0.6, "contrast of the dark steps, over a matt print's",
         "The card is shiny or faded. Use a fresh print on matt paper, with no plastic over it.",
     ),
     "card_shine": Rule(

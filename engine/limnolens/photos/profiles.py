@@ -1,6 +1,7 @@
 """What a file's pixel values mean: its tone curve and its primaries."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -40,9 +41,12 @@ def in_rgb(image: Image.Image) -> tuple[Image.Image, Profile]:
     icc = image.info.get("icc_profile", b"")
     profile = from_icc(icc) if icc else SRGB
     if profile is None:
-        converted = ImageCms.profileToProfile(image, io.BytesIO(icc), _srgb_icc(), outputMode="RGB")
-        return converted or image, SRGB
-    return (image if image.mode == "RGB" else image.convert("RGB")), profile
+        with suppress(ImageCms.PyCMSError):  # A profile for some other kind of pixel
+            image = (
+                ImageCms.profileToProfile(image, io.BytesIO(icc), _srgb_icc(), outputMode="RGB")
+                or image
+            )
+    return (image if image.mode == "RGB" else image.convert("RGB")), profile or SRGB
 
 
 @lru_cache(maxsize=32)

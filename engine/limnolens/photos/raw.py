@@ -68,7 +68,7 @@ def _opened(data: bytes) -> Iterator[Any]:
             yield sensor
     except rawpy.LibRawFileUnsupportedError:
         raise InputError(
-            "is a DNG that cannot be decoded, most likely JPEG XL; set the camera's RAW format "
+            "is a DNG in JPEG XL, which cannot be read, or is cut off; set the camera's RAW format "
             "to 'JPEG Lossless (Most Compatible)', or send the HEIC or JPEG"
         ) from None
     except rawpy.LibRawError as error:

@@ -133,7 +133,9 @@ def _decode(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
     if image.mode.startswith(("I", "F")):
         raise InputError("has no colour; send the phone's own photo")
     rgb, profile = in_rgb(image)
-    return _reduced(np.asarray(rgb), side), profile
+    # Reduced first, since leaving Pillow copies the pixels twice.
+    factor = min(max(rgb.size) // side, *rgb.size) if side else 1
+    return np.asarray(rgb.reduce(factor) if factor > 1 else rgb), profile
 
 
 def _reduced(pixels: Pixels, side: int | None) -> Pixels:

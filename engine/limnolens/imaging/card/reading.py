@@ -70,17 +70,17 @@ def read_card(
         return refused, checks
     patches = read_patches(photo, card)
     usable = patches[is_usable(patches.encoded)]
+    clear = usable[usable.encoded[:, 1] < _SHOULDER]
     checks += screen(
         card_size=_narrowest_patch_px(card),
         card_level=patches.encoded.max(initial=0) * (2 if photo.profile.is_raw else 1),
     )
     if all(check.passed for check in checks):
-        clear_of_white = usable.steps[usable.encoded[:, 1] < _SHOULDER]
-        checks += screen(card_steps=np.count_nonzero(np.bincount(clear_of_white) >= 2))
+        checks += screen(card_steps=np.count_nonzero(np.bincount(clear.steps) >= 2))
     if not all(check.passed for check in checks):
         return refused, checks
     offsets = _offsets(patches, usable, printed, photo.profile.is_raw)
-    checks += screen(card_contrast=_dark_contrast(usable, printed), **_unevenness(patches, offsets))
+    checks += screen(card_contrast=_dark_contrast(clear, printed), **_unevenness(patches, offsets))
     if not all(check.passed for check in checks):
         return refused, checks
     good = patches[is_usable(patches.encoded) & (np.abs(offsets) <= _ODD)]
@@ -143,7 +143,7 @@ def _unevenness(patches: Patches, offsets: Floats) -> dict[str, SupportsFloat]:
 
 
 def _dark_contrast(patches: Patches, printed: Floats) -> float:
-    """A sheen over the whole card leaves twins alike, but lifts black towards the next steps."""
+    """A sheen over the whole card leaves twins alike, but lifts black towards mid-grey."""
     levels = patches.step_medians(np.log(srgb.decode(patches.encoded[:, 1])))
-    dark, light = min(levels), sorted(levels)[2]
+    dark, light = min(levels), sorted(levels)[:5][-1]
     return float((levels[light] - levels[dark]) / np.log(printed[light] / printed[dark]))

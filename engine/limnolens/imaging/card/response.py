@@ -32,23 +32,29 @@ def is_usable(encoded: Floats) -> Mask:
 def fit_response(
     encoded: Floats, radius: Floats, reflectance: Floats, is_raw: bool, doubt: float = 0
 ) -> Response:
-    """Bayesian least squares for each channel of `encoded`, which has a row a grey patch.
+    """Bayesian least squares on `encoded`, which has a row a grey patch and a column a channel.
 
     `doubt` is 1 for a print that nobody has measured. Without it, a black that is a little off
     bends the curve, and the bend grows on the way down to dark water.
     """
     # Near white a phone's curve flattens, so a small error in value is a large one in light.
-    noise = 0.012 + 0.06 * encoded**8
+    noise = 0.03 + 0.15 * encoded**10
     if is_raw:
         # Only the gain is unknown, and a print's light greys are better known than its dark ones.
         noise = np.tile(0.02 / np.sqrt(reflectance[:, None]), 3)
-    prior_mean, prior_sd = np.hstack([_RAW_PRIOR if is_raw else _PRIOR, [[0, 0], [1, 1]]])
+    shared = _terms(encoded, radius)
+    # One tone curve serves all channels, so each adds only a gain and a slight slope of its own.
+    own = (np.eye(3)[:, :, None] * shared[:, :, None, :2]).reshape(-1, 3, 6)
     misprints = np.repeat(doubt * _misprints(reflectance)[:, None], 3, axis=1)
-    terms = (np.dstack([_terms(encoded, radius), misprints]) / noise[..., None]).swapaxes(0, 1)
-    misfit = (np.log(reflectance)[:, None] / noise).T - terms @ prior_mean
-    precision = terms.mT @ terms + np.diag(prior_sd**-2.0)
-    change = np.linalg.solve(precision, terms.mT @ misfit[..., None])[..., 0]
-    return Response(coefficients=(prior_mean + change)[:, :-2].tolist())
+    terms = np.dstack([shared, own, misprints]) / noise[..., None]
+    terms = terms.reshape(encoded.size, -1)
+    own_prior = [[0] * 8, [10, 1e-4 if is_raw else 0.03] * 3 + [1, 1]]
+    mean, sd = np.hstack([_RAW_PRIOR if is_raw else _PRIOR, own_prior])
+    misfit = (np.log(reflectance)[:, None] / noise).ravel() - terms @ mean
+    fitted = mean + np.linalg.solve(terms.T @ terms + np.diag(sd**-2.0), terms.T @ misfit)
+    coefficients = np.tile(fitted[: shared.shape[-1]], (3, 1))
+    coefficients[:, :2] += fitted[-8:-2].reshape(3, 2)
+    return Response(coefficients=coefficients.tolist())
 
 
 def _misprints(reflectance: Floats) -> Floats:
