@@ -36,7 +36,7 @@ def forest_lineup(
     inner = data.at_most(_MOST_ROWS_FOR_TUNING, seed)
     folds = grouped_folds(inner.site, INNER_FOLDS, seed)
     settings, by_forest = tune_forest(inner, features, folds, seed)
-    forest = Forest(data, tuple(features), settings, seed)
+    forest = Forest(data, tuple(features), settings.for_more_rows(len(inner), len(data)), seed)
     candidates: dict[str, Publishable] = {FOREST: forest}
     predictions = {FOREST: by_forest}
     half = LINEAR if starter_slopes is None else ADJUSTED_STARTER

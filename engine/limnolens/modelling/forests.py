@@ -23,6 +23,15 @@ class ForestSettings(NamedTuple):
     max_depth: int | None
     min_samples_split: int
 
+    def for_more_rows(self, tuned_on: int, rows: int) -> "ForestSettings":
+        """One level deeper for each doubling of the rows that a tree sees.
+
+        >>> ForestSettings(1, 100, 3, 2).for_more_rows(400, 1600).max_depth
+        5
+        """
+        doublings = round(math.log2(min(rows, _MOST_ROWS_PER_TREE) / tuned_on))
+        return self._replace(max_depth=self.max_depth and self.max_depth + doublings)
+
 
 class Grid(NamedTuple):
     min_samples_leaf: tuple[int, ...] = (1, 2, 3)
