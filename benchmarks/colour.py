@@ -35,17 +35,18 @@ def difference(first, second) -> float:
 
 
 def compare(job: tuple[str, Scene, Scene]) -> list[dict]:
+    """`other` is the same water under another phone and light. No print is measured."""
     water_type, scene, other = job
     printed = random_print(scene.rng)
-    repeats = [scene.water_photo(in_hand(printed, scene.rng)) for _ in range(2)]
-    elsewhere = [other.water_photo(in_hand(random_print(other.rng), other.rng))]
-    here, there = (
-        analysed(repeats, sky=small(scene).sky_photo()),
-        analysed(elsewhere, sky=small(other).sky_photo()),
-    )
-    plain = analysed(repeats)
+    here = [scene.water_photo(in_hand(printed, scene.rng)) for _ in range(2)]
+    there = [
+        other.water_photo(in_hand(card, other.rng)) for card in (printed, random_print(other.rng))
+    ]
+    first, repeat = analysed(here).photos
+    corrected = analysed(here[:1], sky=small(scene).sky_photo()).photos[0]
+    same_print, other_print = analysed(there, sky=small(other).sky_photo()).photos
     paper = [
-        row
+        row[LAB]
         for each, photos in ((scene, 2), (other, 1))
         for row in paper_features(
             [each.water_photo() for _ in range(photos)], small(each).sheet_photo()
@@ -54,11 +55,11 @@ def compare(job: tuple[str, Scene, Scene]) -> list[dict]:
     return [
         {
             "water": water_type,
-            "repeats, card": difference(*plain.photos),
-            "repeats, paper": deltaE_ciede2000(paper[0][LAB], paper[1][LAB]),
-            "across, card": difference(plain.photos[0], analysed(elsewhere).photos[0]),
-            "across, card and sky": difference(here.photos[0], there.photos[0]),
-            "across, paper": deltaE_ciede2000(paper[0][LAB], paper[2][LAB]),
+            "repeats": difference(first, repeat),
+            "repeats, paper": deltaE_ciede2000(paper[0], paper[1]),
+            "across phones and light": difference(corrected, same_print),
+            "across prints too": difference(corrected, other_print),
+            "across, paper": deltaE_ciede2000(paper[0], paper[2]),
         }
     ]
 
