@@ -1,0 +1,8 @@
+// One signal for "something that is on screen, or waiting to be sent, may have changed".
+
+const changes = new EventTarget();
+
+export const announce = () => changes.dispatchEvent(new Event("change"));
+
+export const onChange = (listener, signal) =>
+  changes.addEventListener("change", listener, { signal });

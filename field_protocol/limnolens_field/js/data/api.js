@@ -1,0 +1,66 @@
+// Requests to the server, and the two ways in which they fail.
+
+const PATIENCE_MS = 90_000;
+const SLOWEST_BYTES_PER_MS = 5;
+
+/** The server, or a proxy, said no. Sending the same again will not help. */
+export class Refusal extends Error {
+  constructor(status, detail = "") {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/** Worth trying again. There is no status when nothing answered. */
+export class Delay extends Error {
+  constructor(status, retryAfterS = 0) {
+    super();
+    Object.assign(this, { status, retryAfterS });
+  }
+}
+
+const noAnswer = () => Promise.reject(new Delay());
+
+async function request(path, { token, method = "GET", json, form }) {
+  const headers = {
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...(json && { "Content-Type": "application/json" }),
+  };
+  const body = form ?? JSON.stringify(json);
+  const sendingMs = Math.ceil((form?.get("file").size ?? 0) / SLOWEST_BYTES_PER_MS);
+  const signal = AbortSignal.timeout(PATIENCE_MS + sendingMs);
+  // A Wi-Fi sign-in page answers by a redirect, and must not pass for the server.
+  const options = { method, headers, body, signal, redirect: "error" };
+  const response = await fetch(`../api/v1${path}`, options).catch(noAnswer);
+  if (!response.ok) throw await failure(response);
+  return response;
+}
+
+async function failure(response) {
+  const { status, headers } = response;
+  if (status >= 500 || status === 429 || status === 408) {
+    return new Delay(status, Number(headers.get("Retry-After")) || 0);
+  }
+  const problem = await response.json().catch(() => ({}));
+  return new Refusal(status, problem.detail);
+}
+
+export async function call(path, options = {}) {
+  const response = await request(path, options);
+  return response.status === 204 ? null : response.json().catch(noAnswer);
+}
+
+const inProject = (project, path) => `/projects/${project.slug}${path}`;
+
+export const callProject = (project, path, options) =>
+  call(inProject(project, path), { token: project.token, ...options });
+
+export async function fetchPicture(project, path) {
+  const response = await request(inProject(project, path), { token: project.token });
+  return response.blob().catch(noAnswer);
+}
+
+/** For `catch`, where what is on the phone will do until the server can be reached. */
+export function makeDo(error) {
+  if (!(error instanceof Delay || error instanceof Refusal)) throw error;
+}

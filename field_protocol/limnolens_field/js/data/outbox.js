@@ -1,0 +1,218 @@
+// Brings the server into line with the phone, one repeatable request at a time.
+
+import { announce, onChange } from "../changes.js";
+import { Delay, Refusal, callProject } from "./api.js";
+import { notesOf } from "./notes.js";
+import { projects } from "./projects.js";
+import {
+  forgetOldSamples,
+  forgetSample,
+  newestFirst,
+  originalOf,
+  randomUuid,
+  releaseOriginals,
+  samples,
+  setPhoto,
+} from "./samples.js";
+
+const FIRST_WAIT_S = 2;
+const LONGEST_WAIT_S = 60;
+const SAME_VISIT_MS = 2 * 3600_000;
+
+/** `delay` is why the last round stopped short. */
+export const outbox = { sending: false, delay: null };
+let waitS = FIRST_WAIT_S;
+let timer = null;
+
+const ask = (sample, path, options) =>
+  callProject(projects.get(sample.slug), `/samples/${sample.uuid}${path}`, options);
+
+const notesNow = (sample) => notesOf(sample, projects.get(sample.slug));
+
+export const unsentPhotos = (sample) => sample.photos.filter((one) => !one.sha256 && !one.refusal);
+
+export const refusalOf = (sample) =>
+  sample.refusal ?? sample.photos.find((one) => one.refusal)?.refusal;
+
+/** The server has confirmed all of it. */
+export const isSent = (sample) => sample.finished && !refusalOf(sample) && !tasksOf(sample).length;
+
+export const waitingSamples = () => newestFirst().filter((one) => !one.discarded && !isSent(one));
+
+// A draft goes for a photo's verdict, or to raise the alarm; not with every key that is typed.
+function notesAreDue(sample) {
+  const notes = notesNow(sample);
+  const differs = (sent, now) => JSON.stringify(sent) !== JSON.stringify(now);
+  if (differs(sample.sentNotes?.observations ?? [], notes.observations)) return true;
+  return (sample.finished || unsentPhotos(sample).length > 0) && differs(sample.sentNotes, notes);
+}
+
+function tasksOf(sample) {
+  const task = (send, photo) => ({
+    key: `${sample.id} ${send.name} ${photo?.id}`,
+    sample,
+    photo,
+    send,
+  });
+  if (sample.refusal) return [];
+  if (sample.discarded) return [task(sendDeletion)];
+  if (notesAreDue(sample)) return [task(sendNotes)];
+  const photos = unsentPhotos(sample).map((photo) => task(sendPhoto, photo));
+  return !photos.length && sample.removals && sample.sentNotes ? [task(sendRemovals)] : photos;
+}
+
+/** The server's view, without the measurements behind each verdict. */
+function trimmed({ photos, references, ...view }) {
+  const verdicts = [...photos, ...references].map(({ checks, features, ...verdict }) => verdict);
+  return { ...view, verdicts };
+}
+
+async function sendNotes(sample) {
+  const notes = notesNow(sample);
+  if (!sample.contacted && !(await samples.set(sample.id, { contacted: true }))) return;
+  const view = await ask(sample, "", { method: "PUT", json: notes });
+  await samples.set(sample.id, { sentNotes: notes, result: trimmed(view) });
+}
+
+async function sendPhoto(sample, photo) {
+  const bytes = await originalOf(sample, photo);
+  if (!bytes) return noteMissing(sample, photo);
+  const form = new FormData();
+  form.set("role", photo.role);
+  form.set("file", new Blob([bytes]), photo.name);
+  const answer = await ask(sample, "/photos", { method: "POST", form });
+  await samples.change(sample.id, (stored) => {
+    stored.result = trimmed(answer.sample);
+    const same = stored.photos.find((one) => one.id === photo.id);
+    if (same) same.sha256 = answer.sha256;
+    if (same && isFromEarlier(photo, answer)) markEarlier(stored);
+  });
+}
+
+// Usually another tab has sent or removed it, and then there is nothing to note.
+const noteMissing = (sample, photo) =>
+  samples.change(sample.id, (stored) => {
+    const lost = unsentPhotos(stored).find((one) => one.id === photo.id);
+    if (lost) Object.assign(lost, { held: false, refusal: { status: 410 } });
+  });
+
+// Where the phone is now says nothing about a photo that has been lying in its gallery.
+const isFromEarlier = (photo, { taken_at }) =>
+  !photo.fromCamera && taken_at && photo.savedAt - new Date(taken_at) > SAME_VISIT_MS;
+
+export function markEarlier(sample) {
+  sample.earlier = true;
+  if (!sample.siteChosen) sample.site = "";
+}
+
+// By comparison, since a photo may have arrived although its answer was lost.
+async function sendRemovals(sample) {
+  let view = trimmed(await ask(sample, ""));
+  const unwanted = view.verdicts.filter(
+    ({ sha256, role }) => !sample.photos.some((one) => one.sha256 === sha256 && one.role === role),
+  );
+  const hashes = new Set(unwanted.map((verdict) => verdict.sha256));
+  const shared = sample.photos.filter((photo) => hashes.has(photo.sha256));
+  // The server removes a file from every role at once; the roles that stay are sent again.
+  for (const photo of shared) {
+    if (photo.held) await setPhoto(sample.id, photo.id, { sha256: null });
+    else hashes.delete(photo.sha256);
+  }
+  for (const hash of hashes)
+    view = trimmed(await ask(sample, `/photos/${hash}`, { method: "DELETE" }));
+  await samples.change(sample.id, (stored) => {
+    stored.result = view;
+    stored.removals = Math.max(stored.removals - sample.removals, 0);
+  });
+}
+
+async function sendDeletion(sample) {
+  await ask(sample, "", { method: "DELETE" }).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
+  await forgetSample(sample.id);
+}
+
+function noteRefusal({ sample, photo }, { status, message }) {
+  const refusal = { status, message };
+  const aboutPhoto = photo && ![401, 403, 404, 409].includes(status);
+  return aboutPhoto
+    ? setPhoto(sample.id, photo.id, { refusal })
+    : samples.set(sample.id, { refusal });
+}
+
+/** Newest first, so that the sample in hand never waits behind a backlog. */
+const nextTask = (skipped) =>
+  newestFirst()
+    .flatMap(tasksOf)
+    .find((task) => !skipped.has(task.key));
+
+async function sendRound() {
+  const skipped = new Set();
+  let delay = null;
+  for (let task; (task = nextTask(skipped));) {
+    try {
+      await task.send(task.sample, task.photo);
+      outbox.delay = null;
+    } catch (error) {
+      if (error instanceof Refusal) {
+        await noteRefusal(task, error);
+        continue;
+      }
+      if (error.status !== 500) throw error;
+      // One photo that trips the server must not hold up the rest.
+      skipped.add(task.key);
+      delay = error;
+    }
+  }
+  if (delay) throw delay;
+}
+
+async function tidy() {
+  const done = samples.all().filter((one) => one.photos.some((photo) => photo.held) && isSent(one));
+  for (const { id } of done) await releaseOriginals(id, isSent);
+  await forgetOldSamples(isSent);
+}
+
+export async function sendNow() {
+  if (outbox.sending) return;
+  clearTimeout(timer);
+  [timer, outbox.sending] = [null, true];
+  announce();
+  try {
+    await sendRound().finally(tidy);
+    [outbox.delay, waitS] = [null, FIRST_WAIT_S];
+  } catch (error) {
+    outbox.delay = error;
+    timer = setTimeout(sendNow, 1000 * Math.max(waitS, error.retryAfterS ?? 0));
+    waitS = Math.min(2 * waitS, LONGEST_WAIT_S);
+    if (!(error instanceof Delay)) throw error;
+  } finally {
+    outbox.sending = false;
+    announce();
+  }
+}
+
+/** After a refusal, at the user's word. The server keeps one copy of whatever it gets twice. */
+export const sendAgain = (id) =>
+  samples.change(id, (sample) => {
+    // Its id belongs to an earlier membership, which alone could add to it.
+    if (sample.refusal?.status === 409) sample.uuid = randomUuid();
+    Object.assign(sample, { refusal: null, sentNotes: null });
+    for (const photo of sample.photos.filter((one) => one.held)) {
+      Object.assign(photo, { refusal: null, sha256: null });
+    }
+  });
+
+/** Lab values, a new model and the review all arrive later. */
+export async function refreshResult(sample) {
+  if (!isSent(sample)) return;
+  const result = trimmed(await ask(sample, ""));
+  await samples.change(sample.id, (stored) => isSent(stored) && (stored.result = result));
+}
+
+export function startOutbox() {
+  onChange(() => timer === null && !outbox.sending && nextTask(new Set()) && sendNow());
+  addEventListener("online", sendNow);
+  sendNow();
+}

@@ -1,0 +1,144 @@
+// Samples as this phone holds them, from the first tap until well after the server has them.
+
+import { Records, read, settled } from "./database.js";
+import { crc32 } from "./zip.js";
+
+const SENT_SAMPLES_KEPT = 100;
+
+export const samples = new Records("samples", "id");
+
+export const newestFirst = () => samples.all().sort((a, b) => b.startedAt - a.startedAt);
+
+export const samplesOf = (slug) =>
+  newestFirst().filter((one) => one.slug === slug && !one.discarded);
+
+// crypto.randomUUID is missing on plain HTTP.
+export function randomUuid() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+export function startSample(slug, { site = "", method = "card" }) {
+  const id = randomUuid();
+  return samples.replace(id, () => ({
+    id,
+    uuid: id, // The server's name for it
+    slug,
+    startedAt: Date.now(),
+    step: "place",
+    finished: false,
+    site,
+    siteChosen: Boolean(site), // By the user, not from the position
+    fix: null,
+    pin: null,
+    earlier: false, // The photos are from another time, so the phone's clock and fix say nothing
+    earlierTime: "",
+    bottomVisible: null,
+    observations: null,
+    method,
+    photos: [],
+    bottle: "",
+    readings: {}, // As typed
+    notes: "",
+    contacted: false, // The server may have heard of it
+    sentNotes: null,
+    result: null,
+  }));
+}
+
+export const originalKey = (sample, photo) => `${sample.id}/${photo.id}`;
+
+export const originalOf = (sample, photo) =>
+  read(({ originals }) => settled(originals.get(originalKey(sample, photo))));
+
+/** Stores a file's bytes untouched. Returns nothing if the sample has that photo already. */
+export async function savePhoto(id, file, role, fromCamera) {
+  const bytes = await file.arrayBuffer();
+  if (!bytes.byteLength) throw new DOMException("", "NotReadableError");
+  const photo = {
+    id: `${role}-${bytes.byteLength}-${crc32(new Uint8Array(bytes))}`,
+    role,
+    name: file.name,
+    size: bytes.byteLength,
+    savedAt: Date.now(),
+    fromCamera,
+    held: true, // Its bytes are on the phone
+  };
+  let isNew;
+  await samples.change(id, (sample, { originals }) => {
+    isNew = !sample.photos.some((other) => other.id === photo.id);
+    if (!isNew) return;
+    originals.put(bytes, originalKey(sample, photo));
+    sample.photos.push(photo);
+  });
+  return isNew ? photo : undefined;
+}
+
+export const setPhoto = (id, photoId, fields) =>
+  samples.change(id, (sample) => {
+    Object.assign(sample.photos.find((photo) => photo.id === photoId) ?? {}, fields);
+  });
+
+export const removePhoto = (id, photo) =>
+  samples.change(id, (sample, { originals }) => {
+    originals.delete(originalKey(sample, photo));
+    sample.photos = sample.photos.filter((other) => other.id !== photo.id);
+    sample.removals = (sample.removals ?? 0) + 1;
+  });
+
+export const releaseOriginals = (id, isSafe) =>
+  samples.change(id, (sample, { originals }) => {
+    if (!isSafe(sample)) return;
+    for (const photo of sample.photos) {
+      originals.delete(originalKey(sample, photo));
+      photo.held = false;
+    }
+  });
+
+/** A sample that the server may know stays as a marker, until it is deleted there too. */
+export const discardSample = (id) =>
+  samples.replace(id, (sample, { originals }) => {
+    sample?.photos.forEach((photo) => originals.delete(originalKey(sample, photo)));
+    return sample?.contacted && { ...sample, photos: [], discarded: true, refusal: null };
+  });
+
+export const forgetSample = (id) => samples.replace(id, () => null);
+
+export async function forgetOldSamples(isSent) {
+  for (const { id } of newestFirst().filter(isSent).slice(SENT_SAMPLES_KEPT))
+    await forgetSample(id);
+}
+
+/** The server's latest word on a photo. A later photo can change it. */
+export function verdictOf(sample, photo) {
+  const verdicts = sample.result?.verdicts ?? [];
+  return verdicts.find((one) => one.sha256 === photo.sha256 && one.role === photo.role);
+}
+
+/** By the server's verdict, or until then by the phone's own check. */
+export function isGood(sample, photo) {
+  if (photo.refusal) return false;
+  const verdict = verdictOf(sample, photo);
+  return verdict ? verdict.accepted : photo.check !== undefined && !photo.check.problems.length;
+}
+
+/** How far the photos have come, and the kind to take next. */
+export function progressOf(sample, protocol) {
+  const good = (role) => sample.photos.filter((one) => one.role === role && isGood(sample, one));
+  const { result, method } = sample;
+  const byMethod = method === "card" ? protocol.card_photos_needed : protocol.photos_needed;
+  const needed = result?.calibration === "card" ? protocol.card_photos_needed : byMethod;
+  // The server accepts a photo with no card, but can estimate nothing from it.
+  const count = good("water").filter((photo) => !lacksCard(sample, photo)).length;
+  const needsSheet = method === "sheet" && !good("reference").length;
+  const next = needsSheet ? "reference" : count < needed ? "water" : null;
+  return { count, needed, next, hasSky: good("sky").length > 0 };
+}
+
+export function lacksCard(sample, photo) {
+  const wanted = sample.method === "card" && photo.role === "water";
+  return wanted && verdictOf(sample, photo)?.calibration === "none";
+}

@@ -1,0 +1,102 @@
+// Starts the app, and shows the screen that the address names.
+
+import { announce } from "./changes.js";
+import { saveApp } from "./data/device.js";
+import { sendNow, startOutbox } from "./data/outbox.js";
+import { currentProject, projects } from "./data/projects.js";
+import { samples } from "./data/samples.js";
+import { extrasScreen } from "./screens/extras.js";
+import { guideScreen, startScreen } from "./screens/guide.js";
+import { historyScreen } from "./screens/history.js";
+import { homeScreen, samplesScreen } from "./screens/home.js";
+import { invitationIn, joinScreen } from "./screens/join.js";
+import { lookScreen } from "./screens/look.js";
+import { outboxScreen } from "./screens/outbox.js";
+import { photosScreen } from "./screens/photos.js";
+import { placeScreen } from "./screens/place.js";
+import { resultScreen } from "./screens/result.js";
+import { sitesScreen } from "./screens/sites.js";
+import { language, t, wording } from "./text.js";
+import { endLiveRegions } from "./ui/dom.js";
+import { show } from "./ui/frame.js";
+import { callout, redirect, tell } from "./ui/parts.js";
+import { forgetOverlays } from "./ui/photo-list.js";
+
+const SCREENS = new Map(
+  Object.entries({
+    start: startScreen,
+    home: homeScreen,
+    samples: samplesScreen,
+    sites: sitesScreen,
+    site: historyScreen,
+    outbox: outboxScreen,
+    guide: guideScreen,
+  }),
+);
+const STEPS = new Map(
+  Object.entries({
+    place: placeScreen,
+    look: lookScreen,
+    photos: photosScreen,
+    extras: extrasScreen,
+  }),
+);
+
+let leaving = new AbortController();
+
+const isOpen = (id) => samples.get(id) && !samples.get(id).discarded;
+
+function screenAt(hash, signal) {
+  const [invitation, project] = [invitationIn(hash), currentProject()];
+  const [, name, id, step] = hash.split("/");
+  if (invitation || !project || name === "join") return joinScreen(invitation);
+  if (name !== "sample") return SCREENS.get(name)?.({ project, id, signal });
+  if (!isOpen(id)) return null;
+  // The back gesture from a result must not reopen a finished sample.
+  if (samples.get(id).finished) return step === "result" && resultScreen({ id });
+  return STEPS.get(step)?.({ id, signal });
+}
+
+function route() {
+  leaving.abort();
+  leaving = new AbortController();
+  endLiveRegions();
+  forgetOverlays();
+  const screen = screenAt(location.hash, leaving.signal);
+  if (screen) show(screen);
+  else redirect("/home");
+}
+
+/** Another tab may have been at work in the meantime. */
+async function resume() {
+  if (document.hidden) return;
+  await samples.load();
+  const [, name, id] = location.hash.split("/");
+  if (name === "sample" && !isOpen(id)) route();
+  announce();
+  sendNow();
+}
+
+// Above all, a failure to store something must never pass in silence.
+function report({ reason }) {
+  const words = wording(`error.${reason?.name}`, t("error.other", { message: reason?.message }));
+  document.querySelector("dialog")?.close();
+  tell(t("error.title"), words);
+}
+
+async function start() {
+  addEventListener("unhandledrejection", report);
+  addEventListener("hashchange", route);
+  document.addEventListener("visibilitychange", resume);
+  route();
+  startOutbox();
+  saveApp();
+}
+
+document.documentElement.lang = language;
+Promise.all([projects.load(), samples.load()]).then(start, () =>
+  show({
+    title: t("app"),
+    body: callout("bad", t("error.no_storage"), t("error.no_storage_words")),
+  }),
+);

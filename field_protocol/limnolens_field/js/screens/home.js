@@ -1,0 +1,103 @@
+import { checkStorage, device } from "../data/device.js";
+import { currentProject, openProject, projects, refreshProject } from "../data/projects.js";
+import { samplesOf } from "../data/samples.js";
+import { numberText, t, timeText } from "../text.js";
+import { h, live } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { button, callout, field, link, redirect, section } from "../ui/parts.js";
+import { sampleRow } from "../ui/sample-state.js";
+import { visitedToday } from "./sites.js";
+import { newSampleButton } from "./steps.js";
+
+const BYTES_PER_SAMPLE = 30e6; // Seven photos of 12 megapixels
+const FEW_SAMPLES = 15;
+
+const item = (isReady, words) =>
+  h(isReady ? "li.ready" : "li.unready", icon(isReady ? "good" : "warning"), words);
+
+function storageItem() {
+  if (device.freeBytes === null) return item(false, t("ready.storage_unknown"));
+  const count = Math.floor(device.freeBytes / BYTES_PER_SAMPLE);
+  const room = { count, rounded: numberText(count, 2) };
+  return count < FEW_SAMPLES
+    ? item(false, t("ready.storage_low", room))
+    : item(true, t("ready.storage", room));
+}
+
+function readiness({ sites, shoreline, savedAt, codes }) {
+  const saved = { count: sites.length, time: timeText(savedAt) };
+  const unsaved = isSecureContext ? t("ready.app_saving") : t("ready.app_plain");
+  return [
+    item(device.appSaved, device.appSaved ? t("ready.app") : unsaved),
+    item(true, shoreline ? t("ready.sites_and_shore", saved) : t("ready.sites", saved)),
+    storageItem(),
+    item(codes.length > 0, t("ready.codes", { count: codes.length })),
+    !device.persistent && item(false, t("ready.not_persistent")),
+  ];
+}
+
+function today(project) {
+  const [done, count] = [project.sites.filter(visitedToday(project)).length, project.sites.length];
+  const words = h(
+    "span.grow",
+    h("small", t("home.today")),
+    h("strong", t("sites.progress", { done, count })),
+  );
+  const meter = h("progress", { value: done, max: count, "aria-hidden": "true" });
+  words.append(meter);
+  return count > 0 && h("a.card.row", { href: "#/sites" }, words, icon("next"));
+}
+
+function projectChoice({ slug }) {
+  const option = (one) =>
+    h("option", { value: one.slug, selected: one.slug === slug }, one.settings.name);
+  const onchange = ({ target }) =>
+    openProject(target.value).then(() => redirect(`/home/${target.value}`));
+  return (
+    projects.all().length > 1 &&
+    field(t("home.project"), h("select", { onchange }, projects.all().map(option)))
+  );
+}
+
+export function homeScreen({ project }) {
+  const { slug } = project;
+  refreshProject(slug);
+  checkStorage();
+  const rows = () => samplesOf(slug).map(sampleRow);
+  return {
+    title: project.settings.name,
+    kicker: project.member,
+    tab: "home",
+    body: [
+      live(() => [
+        currentProject().lockedOut && callout("bad", "", t("refusal.401")),
+        today(currentProject()),
+      ]),
+      section(
+        t("home.samples"),
+        live(() => !samplesOf(slug).length && h("p.card.empty", t("home.no_samples"))),
+        live(() => rows().slice(0, 3), h("ul.list")),
+        live(() => samplesOf(slug).length > 3 && link("quiet", t("home.all"), "/samples")),
+      ),
+      section(
+        t("ready.title"),
+        live(() => readiness(currentProject()), h("ul.card.checklist")),
+        live(
+          () =>
+            device.install &&
+            button("secondary", t("ready.install"), () => device.install(), "plus"),
+        ),
+      ),
+      projectChoice(project),
+      link("quiet", t("home.join_another"), "/join"),
+    ],
+    actions: newSampleButton(slug),
+  };
+}
+
+export const samplesScreen = ({ project }) => ({
+  title: t("home.samples"),
+  back: "/home",
+  tab: "home",
+  body: live(() => samplesOf(project.slug).map(sampleRow), h("ul.list")),
+});

@@ -1,0 +1,68 @@
+// Step 2: what the eye and nose can tell. It comes before anyone reaches for the water.
+
+import { samples } from "../data/samples.js";
+import { watchPosition } from "../sensors/position.js";
+import { t } from "../text.js";
+import { h, live } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { callout, choice, link } from "../ui/parts.js";
+import { contactWarning } from "../ui/sample-state.js";
+import { stepAfter, stepFrame } from "./steps.js";
+
+const SIGNS = ["scum", "foam", "smell", "dead_fish"];
+
+function bottomQuestion({ id, bottomVisible }) {
+  const answer = (visible, label) => {
+    const onchange = () => samples.set(id, { bottomVisible: visible });
+    return choice(
+      { type: "radio", name: "bottom", checked: bottomVisible === visible, onchange },
+      label,
+    );
+  };
+  return h(
+    "fieldset",
+    h("legend", t("look.bottom")),
+    h("div.pair", answer(false, t("no")), answer(true, t("yes"))),
+  );
+}
+
+function signsQuestion({ id, observations }) {
+  const box = (value, checked, ...label) => choice({ type: "checkbox", value, checked }, label);
+  const signs = SIGNS.map((sign) =>
+    box(sign, Boolean(observations?.includes(sign)), h("span.grow", t(`sign.${sign}`)), icon(sign)),
+  );
+  const none = box("none", observations?.length === 0, t("look.none"));
+  function onchange({ target }) {
+    for (const label of target.value === "none" ? signs : [none]) label.control.checked = false;
+    const seen = SIGNS.filter((_, at) => signs[at].control.checked);
+    samples.set(id, { observations: seen.length || none.control.checked ? seen : null });
+  }
+  return h(
+    "fieldset",
+    { onchange },
+    h("legend", t("look.signs")),
+    h("div.choices", h("div.pair", signs), none),
+  );
+}
+
+export function lookScreen({ id, signal }) {
+  const now = () => samples.get(id);
+  const isAnswered = () => now().bottomVisible !== null && now().observations !== null;
+  const waiting = () => h("button.button.primary", { disabled: true }, t("look.answer_first"));
+  watchPosition(id, signal);
+  return {
+    ...stepFrame(id, "look"),
+    body: [
+      bottomQuestion(now()),
+      live(
+        () => now().bottomVisible && callout("doubt", "", t("look.too_shallow")),
+        h("div", { role: "status" }),
+      ),
+      signsQuestion(now()),
+      live(() => contactWarning(now()), h("div", { role: "alert" })),
+    ],
+    actions: live(() =>
+      isAnswered() ? link("primary", t("next"), stepAfter(id, "look")) : waiting(),
+    ),
+  };
+}

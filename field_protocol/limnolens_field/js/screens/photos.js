@@ -1,0 +1,165 @@
+// Step 3: the photos, by the phone's own camera app, which alone gives the original file.
+
+import { quickCheck } from "../check/quick-check.js";
+import { sendNow } from "../data/outbox.js";
+import { projects } from "../data/projects.js";
+import { progressOf, samples, savePhoto, setPhoto } from "../data/samples.js";
+import { LOWEST_SUN_DEG } from "../protocol.js";
+import { sunAt } from "../sensors/geometry.js";
+import { placeOf, watchPosition } from "../sensors/position.js";
+import { t } from "../text.js";
+import { aimGuide } from "../ui/aim-guide.js";
+import { h, live } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { button, callout, choice, filePicker, link, picture, tell } from "../ui/parts.js";
+import { photoList } from "../ui/photo-list.js";
+import { stepAfter, stepFrame } from "./steps.js";
+
+const LAUNCH = performance.timeOrigin;
+
+const projectOf = (id) => projects.get(samples.get(id).slug);
+
+const progress = (id) => progressOf(samples.get(id), projectOf(id).settings.protocol);
+
+async function check(id, photo, file) {
+  const wantsCard = samples.get(id).method === "card";
+  const found = await quickCheck(file, photo.role, wantsCard, projectOf(id).catalogue.screening);
+  await setPhoto(id, photo.id, { check: found });
+}
+
+async function addPhotos(id, files, role, fromCamera) {
+  const saved = [];
+  for (const [at, file] of files.entries()) {
+    // A white sheet and its water photos may be chosen together, the sheet first.
+    const photo = await savePhoto(
+      id,
+      file,
+      at && role === "reference" ? "water" : role,
+      fromCamera,
+    );
+    if (photo) saved.push([photo, file]);
+  }
+  await samples.set(id, { cameraLaunch: null });
+  scrollTo(0, 0);
+  sendNow();
+  for (const [photo, file] of saved) await check(id, photo, file);
+  if (saved.length < files.length) tell(t("photos.repeated"), t("photos.repeated_words"));
+}
+
+/** Chrome on Android offers the camera only with `capture`, and then nothing else. */
+function pickers(id) {
+  let role;
+  const oncancel = () => samples.set(id, { cameraLaunch: null });
+  const camera = filePicker({ accept: "image/*", capture: "environment", oncancel }, (files) =>
+    addPhotos(id, files, role, true),
+  );
+  const gallery = filePicker({ accept: "image/*,.heic,.heif,.dng", multiple: true }, (files) =>
+    addPhotos(id, files, role, false),
+  );
+  const opener = (input) => (wanted) => {
+    role = wanted ?? progress(id).next ?? "water";
+    if (input === camera) samples.set(id, { cameraLaunch: LAUNCH });
+    input.click();
+  };
+  return { inputs: [camera, gallery], take: opener(camera), choose: opener(gallery) };
+}
+
+function counter(id) {
+  const { count, needed } = progress(id);
+  const pips = Array.from({ length: needed }, (_, at) =>
+    at < count ? h("span.pip.filled", icon("tick")) : h("span.pip"),
+  );
+  const provisional = samples.get(id).photos.some((photo) => !photo.sha256 && !photo.refusal);
+  const words = provisional
+    ? t("photos.count_provisional", { count, needed })
+    : t("photos.count", { count, needed });
+  return [h("h2", words), h("span.pips", pips)];
+}
+
+function lesson(id, { take, choose }) {
+  const { next, hasSky } = progress(id);
+  const name =
+    { reference: "sheet", water: samples.get(id).method === "card" ? "frame" : "water" }[next] ??
+    "sky";
+  if (name === "sky" && hasSky) return null;
+  const skyButtons = h(
+    "div.pair",
+    button("secondary", t("photos.take.sky"), () => take("sky")),
+    button("secondary", t("photos.choose_sky"), () => choose("sky")),
+  );
+  const words = h("div.stack", h("p", t(`photos.how.${name}`)), name === "sky" && skyButtons);
+  return h("div.card.lesson", picture(name), words);
+}
+
+function methodChoice({ id, method }) {
+  const option = (value) =>
+    choice(
+      {
+        type: "radio",
+        name: "method",
+        checked: value === method,
+        onchange: () => samples.set(id, { method: value }),
+      },
+      t(`photos.method.${value}`),
+    );
+  return h(
+    "fieldset",
+    h("legend.minor", t("photos.method")),
+    h("div.pair", ["card", "sheet"].map(option)),
+  );
+}
+
+function whereabouts(id) {
+  const sample = samples.get(id);
+  const sites = projectOf(id).sites.filter((site) => site.latitude !== null);
+  return placeOf(sample) ?? sites.find((site) => site.name === sample.site) ?? sites[0];
+}
+
+function warnings(id) {
+  const { cameraLaunch, earlier, photos } = samples.get(id);
+  const place = !earlier && !photos.length && whereabouts(id);
+  return [
+    cameraLaunch &&
+      cameraLaunch !== LAUNCH &&
+      callout("doubt", t("photos.interrupted"), t("photos.interrupted_words")),
+    place &&
+      sunAt(Date.now(), place).elevationDeg < LOWEST_SUN_DEG &&
+      callout("doubt", "", t("photos.low_sun")),
+    earlier && photos.length > 0 && callout("plain", t("fix.earlier"), t("fix.earlier_words")),
+  ];
+}
+
+function actions(id, { take, choose }) {
+  const { next } = progress(id);
+  const onward = stepAfter(id, "photos");
+  if (!next)
+    return [
+      button("secondary", t("photos.another"), () => take()),
+      link("primary", t("next"), onward),
+    ];
+  return [
+    button("secondary", t("photos.choose"), () => choose()),
+    button("primary", t(`photos.take.${next}`), () => take(), "camera"),
+  ];
+}
+
+export function photosScreen({ id, signal }) {
+  const { inputs, ...open } = pickers(id);
+  watchPosition(id, signal);
+  return {
+    ...stepFrame(id, "photos"),
+    body: [
+      live(() => warnings(id)),
+      live(() => counter(id), h("div.spread", { role: "status" })),
+      photoList(id),
+      live(() => lesson(id, open)),
+      methodChoice(samples.get(id)),
+      live(() => progress(id).next && link("quiet", t("photos.skip"), stepAfter(id, "photos"))),
+      inputs,
+    ],
+    actions: [
+      aimGuide(() => whereabouts(id), signal),
+      live(() => actions(id, open), h("div.actions-row")),
+    ],
+  };
+}

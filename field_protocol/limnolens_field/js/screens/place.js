@@ -1,0 +1,188 @@
+// Step 1: a fresh fix and the nearest site; failing that, a chosen site or a pin.
+
+import { announce } from "../changes.js";
+import { markEarlier } from "../data/outbox.js";
+import { projects } from "../data/projects.js";
+import { samples } from "../data/samples.js";
+import { FAR_FROM_SITE_RADII, POOR_ACCURACY_M } from "../protocol.js";
+import {
+  fixQuality,
+  offerSite,
+  placeOf,
+  receiver,
+  sitesByDistance,
+  watchPosition,
+} from "../sensors/position.js";
+import { distanceText, t } from "../text.js";
+import { h, live } from "../ui/dom.js";
+import { hasMap, lakeMap } from "../ui/map.js";
+import { button, callout, choice, field, link, section, sheet } from "../ui/parts.js";
+import { stepAfter, stepFrame } from "./steps.js";
+
+const NEAREST_SHOWN = 3;
+
+function fixStatus(sample) {
+  if (sample.pin) return callout("good", t("fix.pin"));
+  if (sample.earlier) return callout("plain", t("fix.earlier"), t("fix.earlier_words"));
+  const quality = fixQuality(sample);
+  if (quality === "none") {
+    const state = receiver.trouble ?? "searching";
+    return callout(receiver.trouble ? "plain" : "wait", t(`fix.${state}`), t(`fix.${state}_words`));
+  }
+  const sizes = {
+    accuracy: distanceText(sample.fix.accuracyM),
+    wanted: distanceText(POOR_ACCURACY_M),
+  };
+  if (quality === "good") return callout("good", t("fix.good", sizes));
+  return callout("doubt", t(`fix.${quality}`, sizes), t("fix.wait", sizes));
+}
+
+const chooseSite = (id, site) => samples.set(id, { site, siteChosen: true });
+
+function siteChoices(sample, project, showAll) {
+  const sites = sitesByDistance(project, placeOf(sample));
+  const isShown = (site, at) =>
+    showAll ||
+    at < NEAREST_SHOWN ||
+    (site.distanceM === Infinity && !placeOf(sample)) ||
+    site.name === sample.site;
+  return sites
+    .filter(isShown)
+    .map(({ id, name, distanceM }) =>
+      choice(
+        {
+          type: "radio",
+          name: "site",
+          id: `site-${id}`,
+          checked: name === sample.site,
+          onclick: () => chooseSite(sample.id, name),
+        },
+        h("span.grow", name),
+        distanceM < Infinity && h("small", distanceText(distanceM)),
+      ),
+    );
+}
+
+function siteRemark(sample, project) {
+  const site = sitesByDistance(project, placeOf(sample)).find(({ name }) => name === sample.site);
+  const isTrusted = sample.pin || (!sample.earlier && fixQuality(sample) === "good");
+  if (!isTrusted) return null;
+  if (!sample.site) return callout("plain", "", t("place.new_site"));
+  const isFar =
+    site?.distanceM < Infinity &&
+    site.distanceM > FAR_FROM_SITE_RADII * project.settings.site_radius_m;
+  return (
+    isFar &&
+    callout(
+      "doubt",
+      "",
+      t("place.far", { site: site.name, distance: distanceText(site.distanceM) }),
+    )
+  );
+}
+
+function nameSite(id) {
+  const name = h("input", { maxlength: 120, required: true, autofocus: true });
+  sheet(t("place.name_it"), (close) => {
+    const onsubmit = (event) => (
+      event.preventDefault(),
+      chooseSite(id, name.value.trim()).then(close)
+    );
+    return h(
+      "form.stack",
+      { onsubmit },
+      field(t("place.name"), name),
+      h("button.button.primary", t("ok")),
+    );
+  });
+}
+
+function pinPlace(id, project) {
+  const setPin = (pin) => samples.change(id, (sample) => ((sample.pin = pin), offerSite(sample)));
+  const isMarked = (site) => site.name === samples.get(id).site;
+  sheet(t("place.pin"), (close) => [
+    h("p", t("place.pin_words")),
+    live(() => lakeMap(project, { isMarked, here: samples.get(id).pin, onPin: setPin })),
+    button("primary", t("ok"), close),
+    button("quiet", t("place.no_pin"), () => setPin(null).then(close)),
+  ]);
+}
+
+function earlierChoice(id) {
+  const { earlier, earlierTime } = samples.get(id);
+  const oninput = ({ target }) =>
+    samples.set(id, { earlierTime: target.validity.valid ? target.value : "" });
+  const input = h("input", {
+    type: "datetime-local",
+    min: "2000-01-01T00:00",
+    max: "2100-01-01T00:00",
+    value: earlierTime,
+    oninput,
+  });
+  const time = field(t("place.when"), input, t("place.when_hint"));
+  function onchange({ target }) {
+    time.hidden = !target.checked;
+    samples.change(id, (sample) =>
+      target.checked ? markEarlier(sample) : ((sample.earlier = false), offerSite(sample)),
+    );
+  }
+  time.hidden = !earlier;
+  return [choice({ type: "checkbox", checked: earlier, onchange }, t("place.earlier")), time];
+}
+
+function onward(sample) {
+  const next = stepAfter(sample.id, "place");
+  if (sample.site || sample.pin || sample.earlier || fixQuality(sample) === "good")
+    return link("primary", t("next"), next);
+  if (sample.fix) return link("secondary", t("place.accept_fix"), next);
+  return h(
+    "button.button.primary",
+    { disabled: true },
+    receiver.trouble ? t("place.choose_first") : t("place.waiting"),
+  );
+}
+
+export function placeScreen({ id, signal }) {
+  const now = () => samples.get(id);
+  const project = projects.get(now().slug);
+  let showAll = false;
+  const expand = () => ((showAll = true), announce());
+  const isNamed = () => now().site && !project.sites.some(({ name }) => name === now().site);
+  watchPosition(id, signal);
+  return {
+    ...stepFrame(id, "place"),
+    body: [
+      live(() => fixStatus(now()), h("div", { role: "status" })),
+      live(
+        () =>
+          hasMap(project) &&
+          lakeMap(project, { isMarked: (site) => site.name === now().site, here: placeOf(now()) }),
+      ),
+      section(
+        t("place.site"),
+        live(() => siteRemark(now(), project)),
+        live(
+          () => [
+            isNamed() && choice({ type: "radio", name: "site", checked: true }, now().site),
+            siteChoices(now(), project, showAll),
+          ],
+          h("div.choices", { role: "radiogroup", "aria-label": t("place.site") }),
+        ),
+        live(
+          () =>
+            !showAll &&
+            placeOf(now()) &&
+            project.sites.length > NEAREST_SHOWN &&
+            button("quiet", t("place.all_sites"), expand),
+        ),
+        h(
+          "div.pair",
+          button("secondary", t("place.name_it"), () => nameSite(id)),
+          hasMap(project) && button("secondary", t("place.pin"), () => pinPlace(id, project)),
+        ),
+      ),
+      earlierChoice(id),
+    ],
+    actions: live(() => onward(now())),
+  };
+}

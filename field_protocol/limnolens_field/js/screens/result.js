@@ -1,0 +1,141 @@
+import { makeDo } from "../data/api.js";
+import {
+  isSent,
+  outbox,
+  refreshResult,
+  refusalOf,
+  sendAgain,
+  unsentPhotos,
+} from "../data/outbox.js";
+import { projects, refreshSites } from "../data/projects.js";
+import { samples } from "../data/samples.js";
+import { problemText, t } from "../text.js";
+import { h, live } from "../ui/dom.js";
+import { button, callout, go, link, section, swatch } from "../ui/parts.js";
+import { photoList } from "../ui/photo-list.js";
+import {
+  askToDelete,
+  contactWarning,
+  decisionOf,
+  delayText,
+  refusalText,
+  sampleTime,
+  siteName,
+} from "../ui/sample-state.js";
+import { colourName, toneOf, valueCard } from "../ui/values.js";
+import { newSampleButton } from "./steps.js";
+
+const GRAVEST_FIRST = ["exceeds", "uncertain", "complies", "unreliable", "no-limit"];
+// The other flags are for the reviewer, or repeat the advice.
+const FIXABLE_FLAGS = [
+  "no-position",
+  "far-from-site",
+  "future-time",
+  "mistyped-bottle",
+  "repeated-bottle",
+];
+
+function delivery(sample) {
+  const refusal = refusalOf(sample);
+  if (refusal) {
+    const retry = button("secondary", t("result.try_again"), () => sendAgain(sample.id));
+    return callout("bad", t("result.refused"), refusalText(refusal), t("result.kept"), retry);
+  }
+  const count = unsentPhotos(sample).length;
+  const sending = count ? t("result.sending", { count }) : t("outbox.sending");
+  return callout("wait", t("result.saved"), outbox.delay ? delayText() : sending);
+}
+
+function headline(result) {
+  if (result.review === "rejected")
+    return callout("plain", t("result.rejected"), result.review_reason);
+  const decision = decisionOf(result);
+  // Nothing reassuring stands next to a warning to keep out.
+  if (!decision || (result.flagged && decision !== "exceeds")) return null;
+  const deciding = result.values.filter((value) => value.decision === decision);
+  const key =
+    decision === "exceeds" && deciding.every((value) => value.indicative)
+      ? "likely_exceeds"
+      : decision;
+  return callout(toneOf(decision), t(`headline.${key}`), t(`headline.${key}_words`));
+}
+
+function shortfall({ status, photos_accepted: count, photos_needed: needed }) {
+  if (status === "rejected")
+    return callout("doubt", t("result.no_photos"), t("result.no_photos_words"));
+  return (
+    status === "incomplete" &&
+    callout("doubt", t("photos.count", { count, needed }), t("result.incomplete"))
+  );
+}
+
+function colourCard(colour) {
+  const scale = colour.forel_ule && t("colour.scale", { number: colour.forel_ule });
+  const words = [
+    h("small", colour.approximate ? t("colour.approximate") : t("colour.title")),
+    h("strong", colourName(colour)),
+    scale && h("small", scale),
+  ];
+  return colour.swatch && h("div.card.row.colour", swatch(colour), h("span.grow", words));
+}
+
+function findings({ slug, result }) {
+  const rank = (value) => GRAVEST_FIRST.indexOf(value.decision);
+  const values =
+    result.review === "rejected" ? [] : [...result.values].sort((a, b) => rank(a) - rank(b));
+  const remarks = [
+    ...result.advice.filter(({ code }) => code !== "model-not-applied"),
+    ...result.flags.filter(({ code }) => FIXABLE_FLAGS.includes(code)),
+  ];
+  return [
+    headline(result),
+    shortfall(result),
+    colourCard(result.colour),
+    h(
+      "ul.stack",
+      values.map((value) => valueCard(projects.get(slug), value)),
+    ),
+    remarks.map((remark) => callout("plain", "", problemText(remark))),
+    callout("plain", "", t("result.notice")),
+  ];
+}
+
+function record(sample) {
+  const bottle =
+    sample.bottle && h("div.card.code", h("small", t("bottle.label")), h("strong", sample.bottle));
+  const siteId = sample.result?.site_id;
+  const history = () =>
+    refreshSites(sample.slug)
+      .catch(makeDo)
+      .then(() => go(`/site/${siteId}`));
+  return [
+    bottle,
+    sample.notes && h("p.card.notes", sample.notes),
+    siteId && button("secondary", t("result.history"), history),
+  ];
+}
+
+export function resultScreen({ id }) {
+  const now = () => samples.get(id);
+  refreshResult(now()).catch(makeDo);
+  const reopen = () => samples.set(id, { finished: false }).then(() => go(`/sample/${id}/photos`));
+  return {
+    title: live(() => h("span", siteName(now())), h("span")),
+    kicker: live(() => h("span", sampleTime(now())), h("span")),
+    back: "/home",
+    body: [
+      live(
+        () => [contactWarning(now()), isSent(now()) ? findings(now()) : delivery(now())],
+        h("div.stack", { "aria-live": "polite" }),
+      ),
+      live(() => record(now())),
+      now().photos.length > 0 && section(t("result.photos"), photoList(id)),
+      h(
+        "div.pair",
+        button("secondary", t("result.change"), reopen),
+        button("secondary", t("delete.action"), () => askToDelete(id), "bin"),
+      ),
+    ],
+    actions: [link("secondary", t("result.done"), "/home"), newSampleButton(now().slug)],
+  };
+}

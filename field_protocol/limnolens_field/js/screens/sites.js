@@ -1,0 +1,61 @@
+import { makeDo } from "../data/api.js";
+import { takenAt } from "../data/notes.js";
+import { isSent } from "../data/outbox.js";
+import { currentProject, dayIn, refreshSites } from "../data/projects.js";
+import { samplesOf } from "../data/samples.js";
+import { sitesByDistance } from "../sensors/position.js";
+import { dayText, t } from "../text.js";
+import { h, live } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { hasMap, lakeMap } from "../ui/map.js";
+import { rowLink, section } from "../ui/parts.js";
+
+const REFRESH_MS = 30_000;
+
+/** A test for a site: by the team, as far as the server has said, or by this phone. */
+export function visitedToday(project) {
+  const today = dayIn(project);
+  const dayOf = (sample) =>
+    isSent(sample) ? sample.result.day : !sample.earlier && dayIn(project, takenAt(sample));
+  const own = samplesOf(project.slug).filter(
+    (one) => one.finished && one.result?.review !== "rejected" && dayOf(one) === today,
+  );
+  return (site) => site.last_day === today || own.some((one) => one.site === site.name);
+}
+
+function siteList(title, sites, symbol) {
+  const last = (site) =>
+    site.last_day ? t("sites.last", { day: dayText(site.last_day) }) : t("sites.never");
+  const row = (site) =>
+    rowLink(
+      `/site/${site.id}`,
+      icon(symbol),
+      site.name,
+      symbol === "ring" && h("small", last(site)),
+    );
+  return sites.length > 0 && section(title, h(`ul.list.${symbol}`, sites.map(row)));
+}
+
+function overview(project) {
+  if (!project.sites.length) return h("p.card.empty", t("sites.none"));
+  const [isDone, sites] = [visitedToday(project), sitesByDistance(project, null)];
+  const [done, left] = [sites.filter(isDone), sites.filter((site) => !isDone(site))];
+  return [
+    hasMap(project) && lakeMap(project, { isMarked: isDone }),
+    siteList(t("sites.to_do", { count: left.length }), left, "ring"),
+    siteList(t("sites.done", { count: done.length }), done, "good"),
+  ];
+}
+
+export function sitesScreen({ project, signal }) {
+  const refresh = () => refreshSites(project.slug).catch(makeDo);
+  const timer = setInterval(refresh, REFRESH_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  refresh();
+  return {
+    title: t("sites.title"),
+    kicker: project.settings.name,
+    tab: "sites",
+    body: live(() => overview(currentProject())),
+  };
+}

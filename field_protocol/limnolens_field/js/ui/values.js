@@ -1,0 +1,123 @@
+// One parameter's result: its range against the limit, and what the decision means.
+
+import { numberText, t, unitText, wording } from "../text.js";
+import { h, svg } from "./dom.js";
+import { badge } from "./parts.js";
+
+const TONES = {
+  complies: "good",
+  exceeds: "bad",
+  uncertain: "doubt",
+  unreliable: "plain",
+  "no-limit": "plain",
+};
+
+export const toneOf = (decision) => TONES[decision];
+
+export const decisionBadge = (decision) =>
+  badge(
+    TONES[decision],
+    t(`decision.${decision}`),
+    decision === "unreliable" ? "barred" : undefined,
+  );
+
+export const parameterName = (project, id) =>
+  wording(`parameter.${id}`, project.catalogue.parameters[id]?.name ?? id);
+
+const amount = (value, number) => numberText(number, value.source === "estimate" ? 2 : 6);
+
+/** A missing end is open: "more than 40 NTU". */
+function spanText(keys, low, high, write, unit) {
+  const key = low === null ? "high" : high === null ? "low" : low === high ? "exact" : "both";
+  const [from, to] = [low, high].map((end) => (end === null ? "" : write(end)));
+  return t(`${keys}.${key}`, { low: from, high: to, unit: unitText(unit) }).trim();
+}
+
+const hasRange = (value) => value.decision !== "unreliable" && (value.low ?? value.high) !== null;
+
+export function rangeText(value) {
+  if (!hasRange(value)) return value.qualifier === "<" ? t("range.not_detected") : t("range.none");
+  return spanText("range", value.low, value.high, (end) => amount(value, end), value.unit);
+}
+
+export function limitText({ limit, unit }) {
+  const text = spanText("limit", limit.minimum, limit.maximum, (end) => numberText(end, 4), unit);
+  return limit.unverified ? t("limit.unverified", { limit: text }) : text;
+}
+
+/** From a value to a place, 0 to 100. Logarithmic where the values span a factor of ten. */
+export function scaleFor(values) {
+  const ends = values
+    .flatMap(({ low, high, limit }) => [low, high, limit?.minimum, limit?.maximum])
+    .filter(Number.isFinite);
+  const [least, most] = [Math.min(...ends), Math.max(...ends)];
+  const warp = least > 0 && most > 10 * least ? Math.log : (value) => value;
+  const span = warp(most) - warp(least);
+  return (value) => (span ? 12 + (76 * (warp(value) - warp(least))) / span : 50);
+}
+
+/** The side beyond a limit is hatched, so that it shows without colour. */
+export function rangeBar(value, place = scaleFor([value])) {
+  if (!hasRange(value)) return null;
+  const box = (kind, from, to, y, height) =>
+    svg(`rect.${kind}`, {
+      x: `${from}%`,
+      width: `${to - from}%`,
+      y,
+      height,
+      rx: kind === "range" ? 6 : 0,
+    });
+  const beyond = (limit, edge) => {
+    if (!Number.isFinite(limit)) return null;
+    const [at, x] = [place(limit), `${place(limit)}%`];
+    const hatch = svg("line.beyond", { x1: x, x2: `${edge}%`, y1: 14, y2: 14 });
+    return [hatch, box("limit", at - 0.4, at + 0.4, 0, 28)];
+  };
+  const from = value.low === null ? 0 : place(value.low);
+  const to = value.high === null ? 100 : place(value.high);
+  const pad = to - from < 4 ? 2 : 0;
+  return svg(
+    "svg.range-bar",
+    { "aria-hidden": "true" },
+    box("track", 0, 100, 4, 20),
+    beyond(value.limit?.minimum, 0),
+    beyond(value.limit?.maximum, 100),
+    box("range", from - pad, to + pad, 8, 12),
+  );
+}
+
+export const sourceText = (value) =>
+  value.indicative ? t("source.indicative") : t(`source.${value.source}`);
+
+function meaning(value) {
+  if (value.decision === "unreliable") return [t("meaning.unreliable"), value.note].join(" ");
+  if (value.above_range) return t("meaning.above_range");
+  if (value.decision !== "uncertain") return "";
+  if (value.source !== "estimate") return t("meaning.lab_uncertain");
+  if (value.likelier === "complies" && !value.confirmed) return t("meaning.unconfirmed");
+  return [t("meaning.uncertain"), value.likelier ? t(`likelier.${value.likelier}`) : ""].join(" ");
+}
+
+export const valueCard = (project, value) =>
+  h(
+    "li.card.value",
+    h(
+      "div.spread",
+      h(
+        "div",
+        h("h3", parameterName(project, value.parameter)),
+        h("small", wording(`about.${value.parameter}`, "")),
+      ),
+      value.decision !== "no-limit" && decisionBadge(value.decision),
+    ),
+    h("p.amount", rangeText(value)),
+    value.limit && rangeBar(value),
+    h(
+      "div.spread",
+      h("small", value.limit ? limitText(value) : t("decision.no-limit")),
+      h("small", sourceText(value)),
+    ),
+    meaning(value) && h("p", meaning(value)),
+  );
+
+export const colourName = ({ name }) => (name ? wording(`colour.${name}`, name) : t("colour.none"));
