@@ -1,0 +1,72 @@
+// Draws the page that the address names.
+
+import { address, currentAddress } from "./lib/address.js";
+import { loadCatalogue } from "./lib/catalogue.js";
+import { h } from "./lib/dom.js";
+import { isSignedIn, serverApi, signIn, signOut, takeTokenFromAddress } from "./lib/session.js";
+import { projectsPage } from "./pages/projects.js";
+import { pageAt } from "./pages/sections.js";
+import { signInPage } from "./pages/sign-in.js";
+import { button, linkButton } from "./parts/buttons.js";
+import { closeDialogs } from "./parts/dialogs.js";
+import { empty, heading } from "./parts/layout.js";
+import { toastError } from "./parts/notices.js";
+import { plainShell, projectShell } from "./parts/shell.js";
+import { stage } from "./parts/stage.js";
+
+const show = stage();
+const refresh = () => show(draw);
+
+async function draw(signal) {
+  if (!isSignedIn()) return signInPage(refresh);
+  try {
+    const [me] = await Promise.all([serverApi().get("/me"), loadCatalogue()]);
+    const { slug, ...place } = currentAddress();
+    const project = me.projects.find((one) => one.slug === slug);
+    if (project) return await inProject({ ...place, me, project, signal, refresh });
+    if (me.server_admin) return plainShell(me, refresh, projectsPage(me));
+    history.replaceState(null, "", address(me.projects[0].slug));
+    return await draw(signal);
+  } catch (error) {
+    if (error.status !== 401) return h("main.alone", failure(error));
+    signOut();
+    return signInPage(refresh, "Your sign-in is no longer valid. Ask an admin for a new link.");
+  }
+}
+
+/** A page is a function of this object, and returns its content. */
+async function inProject(known) {
+  const { slug } = known.project;
+  const page = {
+    ...known,
+    api: serverApi().under(`/projects/${slug}`),
+    isAdmin: known.me.role === "admin",
+    link: (path, query) => address(slug, path, query),
+    go: (path, query) => {
+      history.pushState(null, "", address(slug, path, query));
+      return refresh();
+    },
+  };
+  page.counts = await page.api.get("/counts");
+  const content = await pageAt(page).catch((error) => failure(error, page.link("")));
+  return projectShell(page, content);
+}
+
+function failure(error, home) {
+  if (!error.status) console.error(error);
+  const actions = [button("Try again", refresh), home && linkButton("Go to the overview", home)];
+  return [
+    heading("This page did not load"),
+    empty("alert", "What went wrong", error.message, actions),
+  ];
+}
+
+async function arrive() {
+  const link = takeTokenFromAddress();
+  closeDialogs();
+  if (link && (await signIn(link).catch(toastError)) === false) return;
+  await refresh();
+}
+
+window.addEventListener("hashchange", arrive);
+arrive();

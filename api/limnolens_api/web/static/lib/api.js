@@ -1,0 +1,74 @@
+// Calls the HTTP API. A refusal becomes an error that carries the server's own explanation.
+
+import { sentence } from "./format.js";
+
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(sentence(message));
+    this.status = status;
+  }
+
+  get isPassing() {
+    return this.status === 0 || this.status === 429 || (this.status > 500 && this.status !== 507);
+  }
+}
+
+export function client(prefix, token) {
+  const send = (method, path, body) => request(`/api/v1${prefix}${path}`, token, method, body);
+  const json = async (...call) => {
+    const response = await send(...call);
+    return response.status === 204 ? null : response.json();
+  };
+  return {
+    under: (more) => client(prefix + more, token),
+    get: (path, query) => json("GET", path + search(query)),
+    post: (path, body) => json("POST", path, body),
+    put: (path, body) => json("PUT", path, body),
+    patch: (path, body) => json("PATCH", path, body),
+    delete: (path, query) => json("DELETE", path + search(query)),
+    file: async (path, body) => (await send(body ? "POST" : "GET", path, body)).blob(),
+  };
+}
+
+/** `?a=1`, leaving out what is empty. */
+export function search(query = {}) {
+  const text = new URLSearchParams(given(query)).toString();
+  return text && `?${text}`;
+}
+
+/** An array becomes a repeated field. */
+export function formData(fields) {
+  const data = new FormData();
+  for (const [name, value] of given(fields))
+    [value].flat().forEach((one) => data.append(name, one));
+  return data;
+}
+
+/** Follows `next` until there are `most` items. `next` stays set if that cut the list short. */
+export async function pages(api, path, query, most) {
+  const first = await api.get(path, { ...query, limit: 500 });
+  while (first.next && first.items.length < most) {
+    const more = await api.get(path, { ...query, limit: 500, after: first.next });
+    first.items.push(...more.items);
+    first.next = more.next;
+  }
+  return first;
+}
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+const given = (fields) => Object.entries(fields).filter(([, one]) => one != null && one !== "");
+
+async function request(url, token, method, body) {
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
+  if (body !== undefined && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const response = await fetch(url, { method, headers, body }).catch(() => {
+    throw new ApiError(0, "The server did not answer. Check the connection and try again");
+  });
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}`);
+}

@@ -1,0 +1,34 @@
+// What this server knows: parameters, standards, studies and the other choices that forms offer.
+
+import { client } from "./api.js";
+import { inNaturalOrder } from "./format.js";
+
+export const catalogue = {};
+
+export async function loadCatalogue() {
+  if (!catalogue.parameters) Object.assign(catalogue, await client("").get("/catalogue"));
+}
+
+export const parameterName = (id) => catalogue.parameters[id]?.name ?? id;
+
+/** pH has no unit to show. */
+export const unitOf = (id, unit = catalogue.parameters[id]?.unit) => (id === "ph" ? "" : unit);
+
+export function parameterLabel(id) {
+  return unitOf(id) ? `${parameterName(id)} (${unitOf(id)})` : parameterName(id);
+}
+
+export function parameterOptions(ids = Object.keys(catalogue.parameters)) {
+  return ids.map((id) => [id, parameterLabel(id)]).sort((a, b) => inNaturalOrder(a[1], b[1]));
+}
+
+/** The parameters that these samples have values for, the commonest first. */
+export function parametersIn(samples) {
+  const counts = new Map();
+  for (const { parameter, source, decision } of samples.flatMap((sample) => sample.values)) {
+    const weight = decision === "unreliable" ? 0 : source === "estimate" ? 1 : 2;
+    counts.set(parameter, (counts.get(parameter) ?? 0) + weight);
+  }
+  const rank = (id) => (id === "turbidity" ? Number.MAX_SAFE_INTEGER : counts.get(id));
+  return [...counts.keys()].sort((a, b) => rank(b) - rank(a));
+}

@@ -1,0 +1,41 @@
+// Numbers, dates and names as people read them. A decimal point is used in every locale.
+
+const LOCALE = "en-GB";
+const DAY = { day: "numeric", month: "short", year: "numeric" };
+export const NOTHING = "–";
+
+export function number(value, digits = 3) {
+  if (value == null) return NOTHING;
+  return value.toLocaleString(LOCALE, { maximumSignificantDigits: digits });
+}
+
+export const whole = (value) => value.toLocaleString(LOCALE);
+export const percent = (share) => (share == null ? NOTHING : `${Math.round(100 * share)} %`);
+export const count = (n, one, many = `${one}s`) => `${whole(n)} ${n === 1 ? one : many}`;
+export const area = (m2) => (m2 < 10_000 ? `${number(m2, 2)} m²` : `${number(m2 / 10_000)} ha`);
+
+export function position({ latitude, longitude }) {
+  return latitude == null ? "No position" : `${latitude.toFixed(5)}, ${longitude.toFixed(5)}`;
+}
+
+/** A calendar date is the same in every time zone. */
+export function day(iso) {
+  if (!iso) return NOTHING;
+  return new Date(iso.slice(0, 10)).toLocaleDateString(LOCALE, { ...DAY, timeZone: "UTC" });
+}
+
+export const period = (from, to) => (from === to ? day(from) : `${day(from)} to ${day(to)}`);
+
+/** The time on the collector's clock. */
+export const clockTime = (iso) => `${day(iso)}, ${iso.slice(11, 16)}`;
+
+export function moment(iso, timeZone) {
+  const options = { ...DAY, hour: "2-digit", minute: "2-digit", timeZone };
+  return new Date(iso).toLocaleString(LOCALE, options);
+}
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const words = (id) => capital(id.replace(/[_-]/g, " "));
+export const sentence = (text) => text.replace(/^[a-z]+ /, capital).replace(/[^.!?]$/, "$&.");
+export const inNaturalOrder = new Intl.Collator(LOCALE, { numeric: true }).compare;
+export const byName = (a, b) => inNaturalOrder(a.name, b.name);

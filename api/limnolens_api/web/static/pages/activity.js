@@ -1,0 +1,94 @@
+import { h } from "../lib/dom.js";
+import { moment, sentence, words } from "../lib/format.js";
+import { isActive, jobProgress, jobTitle } from "../parts/jobs.js";
+import { badge, card, heading, quiet, twoLines } from "../parts/layout.js";
+import { pagedTable } from "../parts/tables.js";
+
+const STATES = {
+  queued: ["plain", "Waiting", "activity"],
+  running: ["plain", "Running", "activity"],
+  succeeded: ["good", "Done", "check"],
+  failed: ["bad", "Failed", "close"],
+};
+
+const ACTIONS = {
+  "job.start": "Started a job",
+  "lab.import": "Imported a lab file",
+  "lab.withdraw": "Withdrew a lab file",
+  "labels.issue": "Issued bottle codes",
+  "link.add": "Made a join link",
+  "link.revoke": "Withdrew a join link",
+  "member.add": "Added a person",
+  "member.erase": "Erased a person",
+  "member.join": "Joined",
+  "member.revoke": "Withdrew a person's access",
+  "model.add": "Trained a model",
+  "model.promote": "Promoted a model",
+  "model.roll_back": "Rolled a model back",
+  "project.change": "Changed the settings",
+  "project.create": "Created the project",
+  "project.set_inlets": "Changed the inlets",
+  "project.set_shoreline": "Changed the shoreline",
+  "sample.add_photo": "Added a photo",
+  "sample.change": "Changed a sample's notes",
+  "sample.correct": "Corrected a sample",
+  "sample.delete": "Deleted a sample",
+  "sample.open": "Sent a sample",
+  "sample.remove_photo": "Removed a photo",
+  "sample.review": "Reviewed a sample",
+  "site.add": "Added a site",
+  "site.change": "Changed a site",
+  "site.delete": "Deleted a site",
+  "site.merge": "Merged a site",
+};
+const SECTIONS = { sample: "samples", site: "sites", model: "models" };
+
+export async function activityPage(page) {
+  const load = (after) => page.api.get("/jobs", { after, limit: 10 });
+  const [jobs, changes] = await Promise.all([load(), changesTable(page)]);
+  const columns = {
+    Job: (job) => twoLines(jobTitle(job), job.error && sentence(job.error)),
+    Started: (job) => moment(job.created_at, page.project.time_zone),
+    State: (job) => badge(...STATES[job.state]),
+  };
+  const none = quiet(
+    "None yet. Imports, training, maps and reports are listed here once you start them.",
+  );
+  return [
+    heading("Activity", { about: `Times are in ${page.project.time_zone}.` }),
+    jobs.items
+      .filter(isActive)
+      .reverse()
+      .map((job) => jobProgress(page, job)),
+    card("Jobs", jobs.items.length ? pagedTable("Jobs", columns, jobs, load) : none),
+    card("Change log", changes),
+  ];
+}
+
+/** Every change, or those to one `subject`. */
+export async function changesTable(page, subject) {
+  const load = (after) => page.api.get("/changes", { subject, after, limit: 25 });
+  const columns = {
+    What: (change) =>
+      twoLines(subject ? actionText(change) : linked(page, change), detailsText(change.details)),
+    Who: (change) => change.member.name,
+    When: (change) => moment(change.at, page.project.time_zone),
+  };
+  return pagedTable("Changes", columns, await load(), load);
+}
+
+const actionText = ({ action }) => ACTIONS[action] ?? action;
+
+function linked({ link }, change) {
+  const [kind, id] = change.subject.split(":");
+  const isThere = SECTIONS[kind] && !/delete|merge/.test(change.action);
+  return isThere
+    ? h("a", { href: link(`${SECTIONS[kind]}/${id}`) }, actionText(change))
+    : actionText(change);
+}
+
+function detailsText(details) {
+  const text = (value) => (value instanceof Object ? `(${detailsText(value) || "none"})` : value);
+  const given = Object.entries(details).filter(([, value]) => value != null && value !== "");
+  return given.map(([name, value]) => `${words(name)}: ${text(value)}`).join(", ");
+}

@@ -1,0 +1,89 @@
+// The controls that correct how a lab file is read.
+
+import { catalogue, parameterOptions } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { words } from "../lib/format.js";
+import { field, input, row, select } from "../parts/forms.js";
+import { card } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+
+const AS_FOUND = ["", "As the file shows"];
+const DATE_ORDERS = [
+  AS_FOUND,
+  ["day-first", "Day first: 31/12"],
+  ["month-first", "Month first: 12/31"],
+];
+const DECIMALS = [AS_FOUND, [".", "Point: 1.5"], [",", "Comma: 1,5"]];
+
+/** Shows what was `understood`. A change is written into `wishes`, and then `reread` is called. */
+export function mappingEditor(understood, wishes, reread) {
+  const setting = (name, label, options) => {
+    const onchange = ({ target }) => {
+      wishes[name] = target.value || undefined;
+      reread();
+    };
+    return field(label, select(name, options, wishes[name], { onchange, "aria-label": label }));
+  };
+  const entries = (part, title, roles) => {
+    const change = (name, entry) => {
+      wishes[part][name] = entry;
+      reread();
+    };
+    const rows = Object.entries({ ...understood[part], ...wishes[part] });
+    const merged = rows.map(([name, entry]) => [name, withFound(entry, understood[part][name])]);
+    return rows.length > 0 && table(title, entryColumns(title, roles, change), merged);
+  };
+  return card(
+    { title: "Column mapping", about: "Correct whatever was read wrongly. The preview follows." },
+    row(setting("date_order", "Dates", DATE_ORDERS), setting("decimal", "Decimals", DECIMALS)),
+    entries("columns", "Column", catalogue.column_roles),
+    entries("names", "Name in the file", []),
+  );
+}
+
+const withFound = (entry, found) =>
+  found?.parameter === entry.parameter ? { ...found, ...entry } : entry;
+
+function entryColumns(title, roles, change) {
+  const detail = (name, entry, key) => ({
+    "aria-label": `${words(key)} of ${name}`,
+    onchange: ({ target }) => change(name, { ...entry, [key]: target.value.trim() || undefined }),
+  });
+  const hasUnit = (entry) => entry.parameter || entry.role === "value";
+  return {
+    [title]: ([name]) => h("code", name),
+    Holds: ([name, entry]) => meaning(name, entry, roles, change),
+    Unit: ([name, entry]) =>
+      hasUnit(entry) &&
+      input(null, entry.unit, { placeholder: "As the file shows", ...detail(name, entry, "unit") }),
+    "Reported as": ([name, entry]) => {
+      const { basis, other_bases = [] } = catalogue.parameters[entry.parameter] ?? {};
+      const options = [["", "Not stated"], ...[basis, ...other_bases].map((one) => [one, one])];
+      return (
+        other_bases.length > 0 && select(null, options, entry.basis, detail(name, entry, "basis"))
+      );
+    },
+  };
+}
+
+function meaning(name, entry, roles, change) {
+  const about = roles
+    .filter((role) => role !== "ignore")
+    .map((role) => [`role:${role}`, words(role)]);
+  const parameters = parameterOptions().map(([id]) => [
+    `parameter:${id}`,
+    catalogue.parameters[id].name,
+  ]);
+  const groups = [
+    ["About the sample", about],
+    ["Parameter", parameters],
+  ].filter(([, options]) => options.length);
+  const chosen = entry.parameter
+    ? `parameter:${entry.parameter}`
+    : `role:${entry.role ?? "ignore"}`;
+  const onchange = ({ target }) => change(name, Object.fromEntries([target.value.split(":")]));
+  return select(null, [["role:ignore", "Not imported"], ...groups], chosen, {
+    "aria-label": `${name} holds`,
+    onchange,
+  });
+}

@@ -1,0 +1,118 @@
+// How a lab file was read, read again after each correction to its mapping. Nothing is saved yet.
+
+import { formData } from "../lib/api.js";
+import { parameterName, unitOf } from "../lib/catalogue.js";
+import { fill, h } from "../lib/dom.js";
+import { NOTHING, count, number, sentence, whole } from "../lib/format.js";
+import { button } from "../parts/buttons.js";
+import { field, select } from "../parts/forms.js";
+import { bullets, callout, card, fold, stat } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import { mappingEditor } from "./lab-mapping.js";
+
+const SHOWN_ROWS = 20;
+
+export const RESULT_COLUMNS = {
+  Site: (row) => row.site || NOTHING,
+  Bottle: (row) => row.bottle || NOTHING,
+  Date: (row) => [row.date, row.time].filter(Boolean).join(" ") || NOTHING,
+  Parameter: (row) => parameterName(row.parameter),
+  Value: (row) =>
+    row.value == null
+      ? "Not detected"
+      : `${row.qualifier} ${number(row.value, 6)} ${unitOf(row.parameter, row.unit)}`,
+  "As written": (row) => h("code", row.raw),
+};
+
+export async function labPreview(page, file, earlierFiles) {
+  const wishes = { columns: {}, names: {} }; // Only what the analyst has said; the rest is recognised.
+  const send = (path, more) =>
+    page.api.post(path, formData({ file, mapping: JSON.stringify(wishes), ...more }));
+  const [verdict, editor, rows] = [
+    h("div.stack", { role: "status" }),
+    h("div.stack"),
+    h("div.stack"),
+  ];
+  let newest, understood;
+
+  async function read() {
+    const mine = (newest = send("/lab/preview"));
+    verdict.ariaBusy = "true";
+    const seen = await mine.catch((error) => ({ error }));
+    if (mine !== newest) return;
+    understood = seen.mapping ?? understood;
+    fill(verdict, seen.error ? callout("bad", seen.error.message) : findings(seen)).ariaBusy = null;
+    fill(rows, seen.results > 0 && firstRows(seen));
+    const focused = document.activeElement.ariaLabel;
+    fill(editor, understood && mappingEditor(understood, wishes, read));
+    [...editor.querySelectorAll("[aria-label]")].find((one) => one.ariaLabel === focused)?.focus();
+  }
+
+  const earlier = earlierFiles.map((one) => [one.id, one.file]);
+  const replaces = select("replaces", [["", "Nothing"], ...earlier]);
+  const save = () => send("/lab/files", { replaces: replaces.value }).then(page.refresh);
+  const actions = [button("Cancel", page.refresh), button("Import", save, { kind: "primary" })];
+  const hint =
+    "That file is withdrawn. Either way, a result that is given again replaces the earlier value.";
+  await read();
+  return [
+    card(
+      { title: file.name, about: "A preview. Nothing is saved until you import.", actions },
+      verdict,
+      earlier.length > 0 && field("This file corrects", replaces, hint),
+    ),
+    editor,
+    rows,
+  ];
+}
+
+function findings({ results, parameters, problem_count, problems, notes, match }) {
+  const columns = {
+    Row: (one) => one.row ?? "All",
+    Column: (one) => one.column,
+    Cell: (one) => one.cell && h("code", one.cell),
+    Problem: (one) => sentence(one.message),
+  };
+  return [
+    h(
+      "div.stats",
+      stat("Results read", whole(results), count(Object.keys(parameters).length, "parameter")),
+      stat("Samples matched", whole(match.samples)),
+      stat("Visits with no photos", whole(match.lab_only_visits)),
+      stat("Problems", whole(problem_count), problem_count > 0 && "These cells are left out"),
+    ),
+    problem_count > 0 && table("Problems", columns, problems),
+    notes.map((note) => callout("warn", note)),
+    matchNotes(match),
+  ];
+}
+
+export function matchNotes({ new_sites, unmatched, unmatched_count, bottles_awaited }) {
+  const named = ({ site, bottle, date, reason }) =>
+    `${[site, bottle, date].filter(Boolean).join(", ")}: ${reason}`;
+  return [
+    new_sites.length > 0 &&
+      callout(
+        "warn",
+        `These names will become new sites. Check their spelling: ${new_sites.join(", ")}.`,
+      ),
+    unmatched_count > 0 &&
+      fold(
+        `${count(unmatched_count, "bottle")} with no matching sample`,
+        bullets(unmatched.map(named)),
+      ),
+    bottles_awaited.length > 0 &&
+      fold(
+        `${count(bottles_awaited.length, "bottle")} with no result yet`,
+        h("p", bottles_awaited.join(", ")),
+      ),
+  ];
+}
+
+function firstRows({ rows, results }) {
+  const about = results > SHOWN_ROWS && `The first ${SHOWN_ROWS} of ${whole(results)}.`;
+  return card(
+    { title: "Results as they will be stored", about },
+    table("Results read", RESULT_COLUMNS, rows.slice(0, SHOWN_ROWS)),
+  );
+}

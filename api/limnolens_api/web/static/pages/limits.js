@@ -1,0 +1,63 @@
+// The standard that a project is judged by, and its own targets.
+
+import { catalogue, parameterName, parameterOptions, unitOf } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { button } from "../parts/buttons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { field, numberInput, row, select } from "../parts/forms.js";
+import { card, quiet, twoLines } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import { limitText } from "../parts/values.js";
+import { standardField } from "./project-fields.js";
+import { saveSettings, settingsForm } from "./settings-form.js";
+
+export function limitsCard(page) {
+  const { standard, limits, limits_in_force } = page.project;
+  const without = (id) =>
+    Object.fromEntries(Object.entries(limits).filter(([other]) => other !== id));
+  const columns = {
+    Parameter: ([id]) => parameterName(id),
+    Limit: ([, limit]) => twoLines(limitText(limit), limit.note),
+    From: ([id, limit]) =>
+      id in limits ? h("strong", "Your own target") : h("span.small", limit.source),
+    Actions: ([id]) =>
+      id in limits &&
+      button("Remove", () => saveSettings(page, { limits: without(id) }), { kind: "link" }),
+  };
+  const rows = Object.entries(limits_in_force);
+  const note = catalogue.standards.find((one) => one.name === standard)?.note;
+  const actions = button("Set your own target", () => targetDialog(page), { symbol: "add" });
+  return card(
+    {
+      title: "Limits",
+      about:
+        "Your own targets outrank the standard's. Stored samples are judged again after a change.",
+      actions,
+    },
+    settingsForm(page, (values) => values, standardField(standard)),
+    note && h("p.small", note),
+    rows.length
+      ? table("Limits in force", columns, rows)
+      : quiet(
+          "With no limits, values are shown but not judged. Choose a standard, or set a target.",
+        ),
+  );
+}
+
+function targetDialog(page) {
+  const onSubmit = ({ parameter, minimum, maximum }) => {
+    const ends = [
+      minimum != null && `at least ${minimum}`,
+      maximum != null && `at most ${maximum}`,
+    ];
+    const stated = `${ends.filter(Boolean).join(" and ")} ${unitOf(parameter)}`.trim();
+    return saveSettings(page, {
+      limits: { ...page.project.limits, [parameter]: { minimum, maximum, stated } },
+    });
+  };
+  formDialog(
+    { title: "Set your own target", submit: "Save", onSubmit },
+    field("Parameter", select("parameter", parameterOptions(), "turbidity")),
+    row(field("At least", numberInput("minimum")), field("At most", numberInput("maximum"))),
+  );
+}

@@ -1,0 +1,99 @@
+import { catalogue, parameterName, parameterOptions } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { moment } from "../lib/format.js";
+import { button, linkButton } from "../parts/buttons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { checkboxes, field, numberInput, periodFields, row, select } from "../parts/forms.js";
+import { isActive, jobNews, jobsOf, startJob } from "../parts/jobs.js";
+import { badge, card, empty, fold, heading, twoLines } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import { rescoreDialog } from "./model-actions.js";
+import { loadParameters } from "./project-parameters.js";
+
+export const targetName = (target) => parameterName(target.parameter ?? target.name);
+export const liveBadge = (model) =>
+  model.live ? badge("good", "Live", "check") : badge("plain", "Not live");
+
+export async function modelsPage(page) {
+  const [models, jobs] = await Promise.all([
+    page.api.get("/models"),
+    jobsOf(page, "train", "confirm", "reprocess"),
+  ]);
+  const train = button("Train a model", () => trainDialog(page), {
+    kind: "primary",
+    symbol: "models",
+  });
+  const rescore = button("Rescore samples", () => rescoreDialog(page));
+  const about = "A version never changes. New samples use it only once you promote it.";
+  const isBare = !models.length && !jobs.some(isActive);
+  return [
+    heading("Models", { about, actions: !isBare && [rescore, train] }),
+    jobNews(page, jobs),
+    isBare && noModels(page, train),
+    [...Map.groupBy(models, (model) => model.study)].map(([study, versions]) =>
+      studyCard(page, study, versions),
+    ),
+  ];
+}
+
+function noModels({ link }, train) {
+  const next =
+    "Until there is one, the starter model gives indicative estimates from card photos. Import lab results for your samples, then train.";
+  return empty(
+    "models",
+    "No model of your own yet",
+    next,
+    train,
+    linkButton("Import lab results", link("lab")),
+  );
+}
+
+function studyCard({ link, project }, study, versions) {
+  const targets = (model, usable) =>
+    Object.values(model.card.targets)
+      .filter((one) => one.usable === usable)
+      .map(targetName);
+  const columns = {
+    Version: (model) =>
+      twoLines(
+        h("a", { href: link(`models/${model.id}`) }, model.name),
+        moment(model.created_at, project.time_zone),
+      ),
+    State: liveBadge,
+    "Usable for": (model) => targets(model, true).join(", ") || "Nothing",
+    "Not usable for": (model) => targets(model, false).join(", "),
+  };
+  return card(
+    { title: study, about: catalogue.study_titles?.[study] },
+    table(`Versions of ${study}`, columns, versions),
+  );
+}
+
+async function trainDialog(page) {
+  const measured = parameterOptions((await loadParameters(page)).measured);
+  const studies = catalogue.studies.map((name) => [
+    name,
+    `${name}: ${catalogue.study_titles?.[name]}`,
+  ]);
+  const onSubmit = (values) => startJob(page, "train", values);
+  formDialog(
+    { title: "Train a model", submit: "Start training", onSubmit },
+    field(
+      "Study",
+      select("study", studies),
+      "If the project lacks what a study needs, its run says what is missing.",
+    ),
+    measured.length > 0 &&
+      checkboxes("targets", "What to predict (none ticked: the study chooses)", measured),
+    fold(
+      "More options",
+      row(periodFields()),
+      measured.length > 0 &&
+        checkboxes("features", "Measured inputs, for a study that takes them", measured),
+      row(
+        field("Limit", numberInput("limit"), "For one target, in place of the project's."),
+        field("Seed", numberInput("seed", 0, { step: 1, min: 0, required: true })),
+      ),
+    ),
+  );
+}

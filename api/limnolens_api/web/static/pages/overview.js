@@ -1,0 +1,132 @@
+import { h } from "../lib/dom.js";
+import { count, day, whole } from "../lib/format.js";
+import { loadOutlines } from "../maps/base.js";
+import { linkButton } from "../parts/buttons.js";
+import { icon } from "../parts/icons.js";
+import { isActive, jobProgress } from "../parts/jobs.js";
+import { callout, card, heading, stat } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import { latestValuesCard, sampleColumns, shownParameter } from "./sample-parts.js";
+
+const RECENT = 5;
+
+export async function overviewPage(page) {
+  const { api, project, counts } = page;
+  const [outlines, sites, { items: samples }, labFiles, models, { items: jobs }, maps] =
+    await Promise.all([
+      loadOutlines(page),
+      api.get("/sites"),
+      api.get("/samples", { limit: 200 }),
+      api.get("/lab/files"),
+      api.get("/models"),
+      api.get("/jobs"),
+      api.get("/jobs", { kind: "map" }),
+    ]);
+  const isMapped = maps.items.some((job) => job.state === "succeeded");
+  const publicPage =
+    project.published && linkButton("Public page", `/public/${project.slug}`, { symbol: "globe" });
+  return [
+    heading(project.name, { about: project.description, actions: publicPage }),
+    counts.flagged_pending > 0 && bloomWarning(page),
+    jobs
+      .filter(isActive)
+      .reverse()
+      .map((job) => jobProgress(page, job)),
+    counts.samples > 0 && numbers(page, sites, models),
+    checklist(page, steps(page, { outlines, labFiles, models, isMapped })),
+    counts.samples > 0 && [
+      latestValuesCard(page, { outlines, sites, samples }),
+      recent(page, samples),
+    ],
+  ];
+}
+
+function bloomWarning({ counts, link }) {
+  const said = `Scum, foam, a smell or dead fish: ${count(counts.flagged_pending, "report")} to look at. `;
+  return callout("bad", h("strong", said), h("a", { href: link("review") }, "Review now"));
+}
+
+function numbers({ counts, link }, sites, models) {
+  const live = models.filter((model) => model.live).map((model) => model.name);
+  const { pending = 0, approved = 0 } = counts.review;
+  const beyond = link("samples", { decision: "exceeds" });
+  return h(
+    "div.stats",
+    stat(
+      "Samples",
+      whole(counts.samples),
+      `${count(sites.length, "site")}, last on ${day(counts.last_day)}`,
+      link("samples"),
+    ),
+    stat("To review", whole(pending), `${whole(approved)} approved`, link("review")),
+    stat(
+      "Beyond a limit",
+      whole(counts.decision.exceeds ?? 0),
+      "samples, measured or estimated",
+      beyond,
+    ),
+    stat(
+      "Live models",
+      whole(live.length),
+      live.join(", ") || "The starter model answers",
+      link("models"),
+    ),
+  );
+}
+
+function steps({ project, counts, isAdmin }, { outlines, labFiles, models, isMapped }) {
+  const hasLimits = Object.keys(project.limits_in_force).length > 0;
+  return [
+    isAdmin && [hasLimits, "settings", "Choose limits", "A standard, or targets of your own."],
+    [
+      outlines.shoreline,
+      "shoreline",
+      "Add the shoreline",
+      "Draw it or upload it, with the inlets.",
+    ],
+    [
+      counts.samples,
+      "print",
+      "Print cards and invite people",
+      "Every photo needs the card in view.",
+    ],
+    [counts.samples, "upload", "Collect photos", "From the phone app, or a folder of them."],
+    [
+      labFiles.length,
+      "lab",
+      "Import lab results",
+      "From bottles filled where the photos were taken.",
+    ],
+    [
+      models.some((one) => one.live),
+      "models",
+      "Train and promote a model",
+      "It learns this water from your bottles.",
+    ],
+    [isMapped, "maps", "Draw a map", "See hotspots, and where to sample next."],
+  ].filter(Boolean);
+}
+
+function checklist({ link }, all) {
+  const done = all.filter(([isDone]) => isDone).length;
+  if (done === all.length) return null;
+  const step = ([isDone, path, title, why], index) =>
+    h(
+      `li.${isDone ? "done" : ""}`,
+      h("span.step", isDone ? [icon("check"), h("span.unseen", "Done:")] : index + 1),
+      h("div", h("a", { href: link(path) }, title), h("div.small", why)),
+    );
+  return card(
+    { title: "Get started", about: `${done} of ${all.length} done` },
+    h("ol.steps", all.map(step)),
+  );
+}
+
+function recent(page, samples) {
+  const columns = sampleColumns(page, shownParameter(page, samples));
+  const actions = linkButton("All samples", page.link("samples"));
+  return card(
+    { title: "Recent samples", actions },
+    table("Recent samples", columns, samples.slice(0, RECENT)),
+  );
+}

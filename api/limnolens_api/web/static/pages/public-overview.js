@@ -1,0 +1,151 @@
+import { pages, search } from "../lib/api.js";
+import { catalogue, parameterName, parameterOptions, parametersIn } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { byName, day, period, whole, words } from "../lib/format.js";
+import { surfaceMap, surfaceVerdict } from "../maps/surface.js";
+import { newestBySite, valuesMap } from "../maps/values.js";
+import { field, select } from "../parts/forms.js";
+import { badge, callout, card, empty, facts, heading, stat } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import {
+  amount,
+  decisionBadge,
+  isEstimate,
+  limitText,
+  valueOf,
+  waterColour,
+} from "../parts/values.js";
+
+const NEWEST_SAMPLES = 2000;
+
+export async function publicOverview(page) {
+  const { api, project, query } = page;
+  const { items: samples } = await pages(api, "/samples", {}, NEWEST_SAMPLES);
+  const parameters = parametersIn(samples);
+  const parameter = parameters.includes(query.parameter) ? query.parameter : parameters[0];
+  const onchange = ({ target }) => (location.hash = search({ parameter: target.value }));
+  const actions =
+    parameter &&
+    field("Showing", select("parameter", parameterOptions(parameters), parameter, { onchange }));
+  const next =
+    "Results appear here once the project has approved its first samples. Look again after the next survey.";
+  return [
+    heading(project.name, { about: project.description, actions }),
+    callout("plain", project.notice),
+    harmReports(samples),
+    samples.length
+      ? await results(page, samples, parameter)
+      : empty("samples", "No results yet", next),
+  ];
+}
+
+/** Sites where the last visitor saw something, whatever the numbers say. */
+function harmReports(samples) {
+  const last = [...Map.groupBy(samples, (sample) => sample.site_id).values()].map(
+    ([newest]) => newest,
+  );
+  const said = (one) =>
+    `${one.site ?? "No site"} (${day(one.day)}): ${one.observations.map(words).join(", ").toLowerCase()}`;
+  const reports = last.filter((sample) => sample.observations.length).map(said);
+  return (
+    reports.length > 0 &&
+    callout(
+      "bad",
+      h("strong", "Avoid contact with the water where this was seen. "),
+      `${reports.join("; ")}.`,
+    )
+  );
+}
+
+async function results(page, samples, parameter) {
+  const { project } = page;
+  const newest = newestBySite(samples, parameter);
+  const open = (site) => (location.hash = `site-${site.id}`);
+  const limit = project.limits_in_force[parameter];
+  const about =
+    parameter &&
+    `${parameterName(parameter)}. ${limit ? `The limit is ${limitText(limit)}.` : "No limit is set."}`;
+  return [
+    tally(
+      samples,
+      [...newest.values()].map((sample) => valueOf(sample, parameter)),
+    ),
+    card(
+      { title: "Newest result at each site", about },
+      valuesMap(page, { outlines: project, sites: project.sites, samples, parameter, open }),
+    ),
+    await surface(page, parameter),
+    card("Sites", sitesTable(project.sites, newest, parameter)),
+    howToRead(project),
+  ];
+}
+
+function tally(samples, values) {
+  const withDecision = (label, ...decisions) => {
+    const found = values.filter((value) => decisions.includes(value.decision));
+    const estimated = found.filter(isEstimate).length;
+    return stat(
+      label,
+      whole(found.length),
+      `${found.length - estimated} measured, ${estimated} estimated`,
+    );
+  };
+  return h(
+    "div.stats",
+    stat("Last sampled", day(samples[0].day)),
+    values.some((value) => value.limit) && [
+      withDecision("Sites within the limit", "complies"),
+      withDecision("Sites beyond the limit", "exceeds"),
+      withDecision("Sites where we can't tell", "uncertain", "unreliable"),
+    ],
+  );
+}
+
+async function surface(page, parameter) {
+  const drawn = page.project.maps.filter((one) => one.options.parameter === parameter);
+  const [map] = drawn.sort((a, b) => b.result.date_to.localeCompare(a.result.date_to));
+  if (!map) return null;
+  const head = {
+    title: "Between the sites",
+    about: period(map.result.date_from, map.result.date_to),
+  };
+  return card(
+    head,
+    surfaceVerdict(map.result),
+    await surfaceMap(page, page.project, map.result, `/maps/${map.id}`),
+  );
+}
+
+function sitesTable(sites, newest, parameter) {
+  const of = (draw) => (site) => newest.has(site.id) && draw(newest.get(site.id));
+  const columns = {
+    Site: (site) => h("a", { href: `#site-${site.id}` }, site.name),
+    Date: (site) => day(newest.get(site.id)?.day ?? site.last_day),
+    Colour: of((sample) => waterColour(sample.colour)),
+    Value: of((sample) => amount(valueOf(sample, parameter))),
+    Decision: of((sample) => decisionBadge(valueOf(sample, parameter).decision)),
+  };
+  return table("Sites", columns, sites.sort(byName));
+}
+
+function howToRead({ standard }) {
+  return card(
+    "How to read this",
+    facts([
+      [
+        h("span.source.lab", "Lab"),
+        "Measured in a bottle of the water. A meter reading is a measurement too.",
+      ],
+      [
+        h("span.source.estimate", "Estimate"),
+        "Worked out from the water's colour in photos. About nine times in ten, the true value should lie in the range given.",
+      ],
+      [
+        decisionBadge("uncertain"),
+        "It could be on either side of the limit. Only a measurement can tell.",
+      ],
+      [decisionBadge("unreliable"), "No estimate can be trusted for this water, so none is shown."],
+      [badge("plain", "Standard"), catalogue.standards.find((one) => one.name === standard)?.title],
+    ]),
+  );
+}

@@ -1,0 +1,33 @@
+import { pages } from "../lib/api.js";
+import { parametersIn } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { count, day } from "../lib/format.js";
+import { trendCharts } from "../parts/charts.js";
+import { callout, card, heading } from "../parts/layout.js";
+import { picture } from "../parts/picture.js";
+import { MOST_VISITS, visitsTable } from "../parts/visits.js";
+
+const PHOTOS = 8;
+
+export async function publicSite(page, site) {
+  const { api, project } = page;
+  const { items: visits } = await pages(api, "/samples", { site_id: site.id }, MOST_VISITS);
+  const photo = (visit) =>
+    h(
+      "figure.photo",
+      picture(page, `/samples/${visit.id}/thumbnail.jpg`, "The water"),
+      h("figcaption.small", day(visit.day)),
+    );
+  const photos = visits
+    .filter((visit) => visit.cover)
+    .slice(0, PHOTOS)
+    .map(photo);
+  const about = `${count(site.samples, "sample")}, last on ${day(site.last_day)}`;
+  return [
+    heading(site.name, { about, back: [project.name, "#"] }),
+    callout("plain", project.notice),
+    card("Trends", trendCharts(parametersIn(visits), visits, project.limits_in_force)),
+    photos.length > 0 && card("Newest photos", h("div.photos", photos)),
+    card("Visits", visitsTable(visits)),
+  ];
+}

@@ -1,0 +1,76 @@
+import { h } from "../lib/dom.js";
+import { moment, period } from "../lib/format.js";
+import { button } from "../parts/buttons.js";
+import { checkbox, field, form, input, periodFields, row, valuesOf } from "../parts/forms.js";
+import { jobNews, jobTitle, jobsOf, startJob } from "../parts/jobs.js";
+import { card, heading, quiet } from "../parts/layout.js";
+import { showReport } from "../parts/report.js";
+import { table } from "../parts/tables.js";
+import { exportButtons } from "./export-buttons.js";
+
+export async function reportsPage(page) {
+  const jobs = await jobsOf(page, "report");
+  return [
+    heading("Reports and exports"),
+    jobNews(page, jobs),
+    h("div.columns", seasonCard(page), exportCard(page)),
+    madeCard(
+      page,
+      jobs.filter((job) => job.state === "succeeded"),
+    ),
+  ];
+}
+
+function seasonCard(page) {
+  const { first_day, last_day } = page.counts;
+  const newYear = last_day && `${last_day.slice(0, 4)}-01-01`;
+  const season = { date_from: first_day > newYear ? first_day : newYear, date_to: last_day };
+  return card(
+    {
+      title: "Season report",
+      about:
+        "For a council: exceedances, maps, and the change from a year before, with measured and estimated values apart.",
+    },
+    form(
+      { submit: "Write the report", onSubmit: (values) => startJob(page, "report", values) },
+      row(periodFields(season, { required: true })),
+      field("Title", input("title", "", { placeholder: "Optional" })),
+    ),
+  );
+}
+
+function exportCard(page) {
+  const choices = h(
+    "div.form",
+    row(periodFields()),
+    checkbox("approved", "Approved samples only", false),
+  );
+  const filter = () => {
+    const { approved, ...dates } = valuesOf(choices);
+    return { ...dates, review: approved ? "approved" : null };
+  };
+  return card(
+    {
+      title: "Export samples",
+      about:
+        "Excel and CSV have a row for each value, with its source. GeoJSON has a feature for each sample.",
+    },
+    choices,
+    h("div.actions", exportButtons(page, filter)),
+  );
+}
+
+function madeCard({ api, project }, reports) {
+  const columns = {
+    Report: (job) =>
+      button(
+        jobTitle(job),
+        () => showReport(api, `/jobs/${job.id}/files/report.html`, jobTitle(job)),
+        { kind: "link" },
+      ),
+    Season: ({ options }) => period(options.date_from, options.date_to),
+    Written: (job) => moment(job.finished_at, project.time_zone),
+  };
+  const none = quiet("None yet. Choose a season above and write its report.");
+  return card("Reports", reports.length ? table("Reports", columns, reports) : none);
+}

@@ -1,0 +1,129 @@
+// The samples that wait for review, one at a time, by keyboard.
+
+import { h } from "../lib/dom.js";
+import { clockTime, count, whole } from "../lib/format.js";
+import { button, linkButton } from "../parts/buttons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { empty, heading } from "../parts/layout.js";
+import { toast } from "../parts/notices.js";
+import { rejectDialog, setReview } from "./review-actions.js";
+import { correctDialog } from "./sample-correction.js";
+import { sampleDetail } from "./sample-detail.js";
+import { siteName } from "./sample-parts.js";
+import { noSamples } from "./samples.js";
+
+const QUEUE = 200;
+const decided = []; // For undo: the project and sample of each decision since the page was loaded.
+
+export async function reviewPage(page) {
+  if (!page.counts.samples) return [heading("Review"), noSamples(page)];
+  const queue = await waiting(page);
+  listenForKeys(page);
+  if (!queue.length) return [heading("Review", { actions: undoButton(page) }), allDone(page)];
+  const at = Math.max(
+    queue.findIndex((one) => one.id === page.query.sample),
+    0,
+  );
+  const sample = await page.api.get(`/samples/${queue[at].id}`);
+  const about = `${clockTime(sample.taken_at)} · ${whole(at + 1)} of ${whole(page.counts.review.pending)} waiting`;
+  return [
+    heading(`Review: ${siteName(sample)}`, { about, actions: approveClean(page, queue) }),
+    toolbar(page, sample, queue, at),
+    sampleDetail(page, sample),
+  ];
+}
+
+/** Reports of scum, foam, smell or dead fish come first. */
+async function waiting({ api }) {
+  const lists = await Promise.all(
+    [true, false].map((flagged) =>
+      api.get("/samples", { review: "pending", flagged, limit: QUEUE }),
+    ),
+  );
+  return lists.flatMap((list) => list.items);
+}
+
+function allDone({ link }) {
+  const next = "Every sample has been looked at. Import the lab's results next, or draw a map.";
+  const actions = [
+    linkButton("Lab results", link("lab"), { kind: "primary" }),
+    linkButton("Maps", link("maps")),
+  ];
+  return empty("review", "Nothing to review", next, actions);
+}
+
+function keyed(key, label, action, options) {
+  return button([label, h("kbd", { "aria-hidden": "true" }, key)], action, {
+    ...options,
+    "aria-keyshortcuts": key,
+  });
+}
+
+function toolbar(page, sample, queue, at) {
+  const open = (other) => page.go("review", { sample: other?.id });
+  const decide = async (review, reason) => {
+    await setReview(page, sample, review, reason);
+    decided.push({ slug: page.project.slug, sample });
+    await open(queue[at + 1]);
+    toast(`${siteName(sample)} is ${review}.`);
+  };
+  return h(
+    "div.toolbar",
+    keyed("A", "Approve", () => decide("approved"), { kind: "primary", symbol: "check" }),
+    keyed("R", "Reject", () => rejectDialog(decide), { symbol: "close" }),
+    keyed("C", "Correct", () => correctDialog(page, sample)),
+    keyed("O", "Overlays", () => document.querySelector("[name=overlays]")?.click()),
+    h("span.apart"),
+    undoButton(page),
+    keyed("K", "Previous", () => open(queue.at(at - 1))),
+    keyed("J", "Next", () => open(queue[at + 1])),
+  );
+}
+
+function undoButton(page) {
+  const last = decided.at(-1);
+  const undo = async () => {
+    await setReview(page, last.sample, "pending");
+    decided.pop();
+    await page.go("review", { sample: last.sample.id });
+  };
+  return last?.slug === page.project.slug && keyed("U", "Undo", undo);
+}
+
+/** A key does nothing while the last one is at work, so that no sample is decided unseen. */
+function listenForKeys({ signal }) {
+  const pressed = (event) => {
+    const isChord = event.ctrlKey || event.metaKey || event.altKey;
+    const isOccupied = document.querySelector("dialog[open], [aria-busy]");
+    if (isChord || isOccupied || event.repeat || !/^[a-z]$/i.test(event.key)) return;
+    const control = document.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`);
+    if (control) event.preventDefault();
+    control?.click();
+  };
+  document.addEventListener("keydown", pressed, { signal });
+}
+
+function approveClean(page, queue) {
+  const clean = queue.filter(
+    (one) => one.status === "accepted" && !one.flagged && !one.flags.length,
+  );
+  const onSubmit = async () => {
+    for (const sample of clean) await setReview(page, sample, "approved");
+    await page.go("review");
+    toast(`Approved ${count(clean.length, "sample")}.`);
+  };
+  const ask = () =>
+    formDialog(
+      {
+        title: `Approve ${count(clean.length, "sample")} unseen?`,
+        submit: "Approve them",
+        onSubmit,
+      },
+      h(
+        "p",
+        "They have enough good photos, no doubt about their record and no report of scum, foam, smell or dead fish.",
+      ),
+      h("p", "In a published project, one photo of each becomes public."),
+    );
+  return clean.length > 1 && button(`Approve all ${clean.length} without doubts`, ask);
+}

@@ -1,0 +1,52 @@
+import { parameterLabel } from "../lib/catalogue.js";
+import { loadOutlines } from "../maps/base.js";
+import { positionPicker } from "../maps/picker.js";
+import { formDialog } from "../parts/dialogs.js";
+import { checkbox, field, input, numberInput, row, select, valuesOf } from "../parts/forms.js";
+import { toast } from "../parts/notices.js";
+import { siteOptions } from "./sample-parts.js";
+
+export async function correctDialog(page, sample) {
+  const [sites, outlines] = await Promise.all([page.api.get("/sites"), loadOutlines(page)]);
+  const readings = Object.keys(sample.readings);
+  const onSubmit = async (values) => {
+    await page.api.patch(`/samples/${sample.id}`, correction(before, values, readings));
+    await page.refresh();
+    toast("The record is corrected.");
+  };
+  const choices = [...(sample.site ? [] : [["", "No site"]]), ...siteOptions(sites)];
+  const time = input("taken_at", sample.taken_at.slice(0, 16), {
+    type: "datetime-local",
+    required: true,
+  });
+  const dialog = formDialog(
+    { title: "Correct the record", submit: "Save", onSubmit },
+    row(
+      field("Site", select("site_id", choices, sample.site_id)),
+      field("Bottle", input("bottle", sample.bottle)),
+    ),
+    field(`Time (${page.project.time_zone})`, time),
+    checkbox("bottom_visible", "The bottom was visible", sample.bottom_visible),
+    row(readings.map((id) => field(parameterLabel(id), numberInput(id, sample.readings[id])))),
+    positionPicker(page, outlines, sites, sample),
+  );
+  const before = valuesOf(dialog);
+}
+
+/** Only what changed: sending a position again would turn a GNSS fix into a pin. */
+function correction(before, after, readings) {
+  const ifChanged = (names, change) => names.some((name) => before[name] !== after[name]) && change;
+  const picked = (names) => Object.fromEntries(names.map((name) => [name, after[name]]));
+  const groups = [
+    ["site_id"],
+    ["bottle"],
+    ["taken_at"],
+    ["bottom_visible"],
+    ["latitude", "longitude"],
+  ];
+  return Object.assign(
+    {},
+    ...groups.map((names) => ifChanged(names, picked(names))),
+    ifChanged(readings, { readings: picked(readings.filter((id) => after[id] != null)) }),
+  );
+}

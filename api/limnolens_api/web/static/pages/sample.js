@@ -1,0 +1,52 @@
+import { clockTime } from "../lib/format.js";
+import { button } from "../parts/buttons.js";
+import { confirmDialog } from "../parts/dialogs.js";
+import { card, heading } from "../parts/layout.js";
+import { toast } from "../parts/notices.js";
+import { changesTable } from "./activity.js";
+import { rejectDialog, setReview } from "./review-actions.js";
+import { correctDialog } from "./sample-correction.js";
+import { sampleDetail } from "./sample-detail.js";
+import { siteName } from "./sample-parts.js";
+
+export async function samplePage(page) {
+  const [sample, changes] = await Promise.all([
+    page.api.get(`/samples/${page.id}`),
+    changesTable(page, `sample:${page.id}`),
+  ]);
+  const back = ["Samples", page.link("samples")];
+  return [
+    heading(siteName(sample), {
+      about: clockTime(sample.taken_at),
+      back,
+      actions: actions(page, sample),
+    }),
+    sampleDetail(page, sample),
+    card("History", changes),
+  ];
+}
+
+function actions(page, sample) {
+  const decide = (review, reason) => setReview(page, sample, review, reason).then(page.refresh);
+  return [
+    button("Delete", () => deleteDialog(page, sample), { kind: "link" }),
+    button("Correct", () => correctDialog(page, sample)),
+    sample.review !== "rejected" &&
+      button("Reject", () => rejectDialog(decide), { symbol: "close" }),
+    sample.review === "approved"
+      ? button("Return to review", () => decide("pending"))
+      : button("Approve", () => decide("approved"), { kind: "primary", symbol: "check" }),
+  ];
+}
+
+function deleteDialog(page, sample) {
+  const onSubmit = async () => {
+    await page.api.delete(`/samples/${sample.id}`);
+    await page.go("samples");
+    toast("The sample is deleted.");
+  };
+  confirmDialog(
+    { title: "Delete this sample?", submit: "Delete for good", onSubmit },
+    "Its photos are deleted too, and cannot be brought back. To keep it out of models and maps, rejecting it is enough.",
+  );
+}

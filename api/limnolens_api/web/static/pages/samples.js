@@ -1,0 +1,114 @@
+import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { loadOutlines } from "../maps/base.js";
+import { button, linkButton } from "../parts/buttons.js";
+import { field, input, periodFields, select, valuesOf } from "../parts/forms.js";
+import { card, empty, heading } from "../parts/layout.js";
+import { pagedTable } from "../parts/tables.js";
+import { DECISIONS } from "../parts/values.js";
+import { exportButtons } from "./export-buttons.js";
+import {
+  REVIEWS,
+  latestValuesCard,
+  sampleColumns,
+  shownParameter,
+  siteOptions,
+} from "./sample-parts.js";
+
+const PAGE_SIZE = 100;
+const PHOTO_STATUSES = [
+  ["accepted", "Enough good"],
+  ["incomplete", "Too few good"],
+  ["rejected", "None good"],
+];
+
+export async function samplesPage(page) {
+  if (!page.counts.samples) return [heading("Samples"), noSamples(page)];
+  const filter = { ...page.query, parameter: null };
+  const load = (after) => page.api.get("/samples", { ...filter, after, limit: PAGE_SIZE });
+  const [first, sites, outlines] = await Promise.all([
+    load(),
+    page.api.get("/sites"),
+    loadOutlines(page),
+  ]);
+  const about = `${count(page.counts.samples, "sample")} in all. The map and the exports follow the filters.`;
+  return [
+    heading("Samples", { about, actions: exportButtons(page, () => filter) }),
+    filters(page, sites),
+    first.items.length ? found(page, { outlines, sites }, first, load) : noMatch(page),
+  ];
+}
+
+export function noSamples({ link }) {
+  return empty(
+    "samples",
+    "No samples yet",
+    "Print the card and the join poster so that people can send photos from their phones, or upload a folder of photos.",
+    linkButton("Upload photos", link("upload"), { kind: "primary" }),
+    linkButton("Print cards and the poster", link("print")),
+  );
+}
+
+function noMatch({ link }) {
+  return empty(
+    "samples",
+    "No sample matches",
+    "Widen the filters to see more.",
+    linkButton("Show all samples", link("samples")),
+  );
+}
+
+function found(page, { outlines, sites }, first, load) {
+  const samples = first.items;
+  const visited = sites.filter((site) => samples.some((sample) => sample.site_id === site.id));
+  const open = (site, sample) => page.go(sample ? `samples/${sample.id}` : `sites/${site.id}`);
+  const columns = sampleColumns(page, shownParameter(page, samples));
+  const about = first.next && `The map above shows the newest ${PAGE_SIZE}.`;
+  return [
+    latestValuesCard(page, { outlines, sites: visited, samples }, open),
+    card({ title: "Newest first", about }, pagedTable("Samples", columns, first, load)),
+  ];
+}
+
+function filters(page, sites) {
+  const { query } = page;
+  const choice = (label, name, options) =>
+    field(label, select(name, [["", "Any"], ...options], query[name]));
+  const apply = (event) => {
+    event.preventDefault();
+    page.go("samples", { ...query, ...valuesOf(bar) });
+  };
+  const bar = h(
+    "form.filters",
+    {
+      "aria-label": "Filters",
+      onsubmit: apply,
+      onchange: (event) => event.target.matches("select") && apply(event),
+    },
+    choice("Site", "site_id", siteOptions(sites)),
+    choice(
+      "Review",
+      "review",
+      Object.entries(REVIEWS).map(([id, [, label]]) => [id, label]),
+    ),
+    choice(
+      "Gravest decision",
+      "decision",
+      Object.entries(DECISIONS).map(([id, { label }]) => [id, label]),
+    ),
+    choice("Photos", "status", PHOTO_STATUSES),
+    choice("Signs of harm", "flagged", [
+      ["true", "Reported"],
+      ["false", "None"],
+    ]),
+    periodFields(query),
+    field("Bottle", input("bottle", query.bottle)),
+    h(
+      "div.actions",
+      h("button.button", "Filter"),
+      Object.keys(query).some((name) => name !== "parameter") &&
+        button("Clear", () => page.go("samples"), { kind: "link" }),
+    ),
+  );
+  return bar;
+}

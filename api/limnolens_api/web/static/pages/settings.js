@@ -1,0 +1,123 @@
+import { h } from "../lib/dom.js";
+import { readJson } from "../lib/files.js";
+import { button, fileButton, linkButton } from "../parts/buttons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { field, input, numberInput, row, select } from "../parts/forms.js";
+import { badge, card, heading } from "../parts/layout.js";
+import { limitsCard } from "./limits.js";
+import { timeZoneField } from "./project-fields.js";
+import { saveSettings, settingsForm } from "./settings-form.js";
+
+const CALIBRATIONS = [
+  ["auto", "The best in each photo (recommended)"],
+  ["paper", "The paper's ratio to white paper"],
+];
+
+export function settingsPage(page) {
+  return [
+    heading("Settings"),
+    publishingCard(page),
+    h("div.columns", projectCard(page), basemapCard(page)),
+    limitsCard(page),
+    protocolCard(page),
+  ];
+}
+
+function publishingCard(page) {
+  const { published, slug } = page.project;
+  const shown =
+    "Approved samples with their site, date, values and one photo, and the maps drawn for the public. No names, notes or photo metadata.";
+  const ask = () =>
+    formDialog(
+      {
+        title: "Publish this project?",
+        submit: "Publish",
+        onSubmit: () => saveSettings(page, { published: true }),
+      },
+      h("p", `Anyone will be able to see its public page. ${shown}`),
+    );
+  const actions = published
+    ? [
+        linkButton("Open the public page", `/public/${slug}`, { symbol: "globe" }),
+        button("Make private", () => saveSettings(page, { published: false })),
+      ]
+    : button("Publish", ask, { symbol: "globe" });
+  const title = [
+    "Public page ",
+    published ? badge("good", "Published", "check") : badge("plain", "Private"),
+  ];
+  return card({ title, about: shown, actions });
+}
+
+function projectCard(page) {
+  const { name, description, time_zone, site_radius_m } = page.project;
+  const radius = numberInput("site_radius_m", site_radius_m, {
+    min: 1,
+    max: 10_000,
+    required: true,
+  });
+  return card(
+    "Project",
+    settingsForm(
+      page,
+      (values) => ({ ...values, description: values.description ?? "" }),
+      field("Name", input("name", name, { required: true })),
+      field("Description", h("textarea", { name: "description", rows: 2 }, description)),
+      row(
+        timeZoneField(time_zone),
+        field("Site radius (m)", radius, "A sample this near a site joins it."),
+      ),
+    ),
+  );
+}
+
+function basemapCard(page) {
+  const { basemap_url, basemap_attribution } = page.project;
+  const url = input("basemap_url", basemap_url, {
+    placeholder: "https://tiles.example.org/{z}/{x}/{y}.png",
+  });
+  return card(
+    {
+      title: "Basemap",
+      about: "Maps work without one. With one, every viewer's browser asks that host for tiles.",
+    },
+    settingsForm(
+      page,
+      (values) => ({ ...values, basemap_attribution: values.basemap_attribution ?? "" }),
+      field("Tile address", url, "With {z}, {x} and {y}. Check the provider's terms."),
+      field(
+        "Credit",
+        input("basemap_attribution", basemap_attribution),
+        "Plain text, shown on each map.",
+      ),
+    ),
+  );
+}
+
+function protocolCard(page) {
+  const { protocol } = page.project;
+  const photos = (name) => numberInput(name, protocol[name], { min: 1, step: 1, required: true });
+  const savePrint = (measured_print) =>
+    saveSettings(page, { protocol: { ...protocol, measured_print } });
+  const actions = protocol.measured_print
+    ? button("Forget the measured print", () => savePrint(null))
+    : fileButton("Use a measured print", async ([file]) => savePrint(await readJson(file)), {
+        accept: ".json",
+      });
+  return card(
+    {
+      title: "Photo protocol",
+      about: "After a change, every stored photo is examined again.",
+      actions,
+    },
+    settingsForm(
+      page,
+      (values) => ({ protocol: { ...protocol, ...values } }),
+      row(
+        field("Good photos needed with the card", photos("card_photos_needed")),
+        field("Good photos needed without it", photos("photos_needed")),
+        field("Calibration", select("calibration", CALIBRATIONS, protocol.calibration)),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,157 @@
+import { fill, h } from "../lib/dom.js";
+import { readJson, save } from "../lib/files.js";
+import { count } from "../lib/format.js";
+import { baseMap, hasPosition, inletMarker, latLng, loadOutlines, marker } from "../maps/base.js";
+import { polygonSketch } from "../maps/sketch.js";
+import { positionPicker } from "../maps/picker.js";
+import { pin } from "../maps/values.js";
+import { button, fileButton } from "../parts/buttons.js";
+import { confirmDialog, formDialog } from "../parts/dialogs.js";
+import { field, input, numberInput, row } from "../parts/forms.js";
+import { card, heading, quiet } from "../parts/layout.js";
+import { toast } from "../parts/notices.js";
+import { table } from "../parts/tables.js";
+
+const LAKE_ZOOM = 16;
+
+const feature = (geometry, name) => ({ type: "Feature", properties: { name }, geometry });
+
+export async function shorelinePage(page) {
+  const [outlines, sites] = await Promise.all([loadOutlines(page), page.api.get("/sites")]);
+  const about = "Maps stay inside the shoreline, and rank the inlets by the water near them.";
+  return [
+    heading("Shoreline and inlets", { about }),
+    h("div.split", shorelineCard(page, outlines, sites), inletsCard(page, outlines, sites)),
+  ];
+}
+
+/** No features clears the outline. */
+async function store(page, which, geojson) {
+  const isEmpty = geojson.features?.length === 0;
+  await (isEmpty
+    ? page.api.delete(`/outlines/${which}`)
+    : page.api.put(`/outlines/${which}`, geojson));
+  await page.refresh();
+  toast(`Saved the ${which}.`);
+}
+
+const storeFeatures = (page, which, features) =>
+  store(page, which, { type: "FeatureCollection", features });
+
+function uploadButton(page, which) {
+  const upload = async ([file]) => {
+    const geojson = await readJson(file);
+    if (geojson?.features?.length === 0) throw new Error(`${file.name} holds no shapes.`);
+    await store(page, which, geojson);
+  };
+  return fileButton(`Upload ${which}`, upload, { accept: ".geojson,.json" });
+}
+
+function shorelineCard(page, outlines, sites) {
+  const { shoreline } = outlines;
+  const { element, map, isPlaced } = baseMap(page, outlines, sites);
+  element.classList.add("tall");
+  for (const site of sites.filter(hasPosition))
+    marker(latLng(site), pin(null), { interactive: false, size: 14 }).addTo(map);
+  const tools = h("div.actions");
+  const draw = () => fill(tools, drawingTools(page, polygonSketch(map), shoreline));
+  const start = () => (isPlaced || page.project.basemap_url ? draw() : centreDialog(map, draw));
+  fill(
+    tools,
+    button(shoreline ? "Draw again" : "Draw the shoreline", start, {
+      kind: shoreline ? "" : "primary",
+      symbol: "shoreline",
+    }),
+    uploadButton(page, "shoreline"),
+    shoreline &&
+      button("Download", () => save(new Blob([JSON.stringify(shoreline)]), "shoreline.geojson"), {
+        symbol: "download",
+      }),
+    shoreline && button("Remove", () => removeDialog(page), { kind: "link" }),
+  );
+  const next =
+    "Upload polygons as GeoJSON, or draw one. To trace it, an admin can set a basemap under Settings.";
+  return card({ title: "Shoreline", about: !shoreline && next }, tools, element);
+}
+
+function drawingTools(page, sketch, shoreline) {
+  const finish = (kept) => () =>
+    storeFeatures(page, "shoreline", [...kept, feature(sketch.geometry(), "")]);
+  return [
+    button("Save the shoreline", finish([]), { kind: "primary" }),
+    shoreline && button("Save as another basin", finish(shoreline.features)),
+    button("Undo a point", sketch.undo),
+    button("Cancel", page.refresh),
+    h(
+      "p.small",
+      "Click along the shore, and drag a point to move it. By keyboard: arrows move the map, Enter adds its centre.",
+    ),
+  ];
+}
+
+function centreDialog(map, then) {
+  const onSubmit = (centre) => {
+    map.setView(latLng(centre), LAKE_ZOOM);
+    then();
+  };
+  const degrees = (name, most) =>
+    numberInput(name, null, { required: true, min: -most, max: most });
+  formDialog(
+    { title: "Where is the water?", submit: "Start drawing", onSubmit },
+    h(
+      "p",
+      "There is no basemap or site to go by yet, so give its middle. The map's scale bar shows distances.",
+    ),
+    row(field("Latitude", degrees("latitude", 90)), field("Longitude", degrees("longitude", 180))),
+  );
+}
+
+function removeDialog(page) {
+  confirmDialog(
+    {
+      title: "Remove the shoreline?",
+      submit: "Remove",
+      onSubmit: () => storeFeatures(page, "shoreline", []),
+    },
+    "Maps that are drawn already keep theirs. Download it first if you may want it back.",
+  );
+}
+
+function inletsCard(page, outlines, sites) {
+  const inlets = outlines.inlets?.features ?? [];
+  const without = (inlet) => inlets.filter((other) => other !== inlet);
+  const edit = (inlet) => inletDialog(page, outlines, sites, without(inlet), inlet);
+  const columns = {
+    Inlet: (inlet) =>
+      button(inlet.properties.name || "Unnamed", () => edit(inlet), { kind: "link" }),
+    Actions: (inlet) =>
+      button("Remove", () => storeFeatures(page, "inlets", without(inlet)), { kind: "link" }),
+  };
+  return card(
+    { title: "Inlets", about: inlets.length > 0 && count(inlets.length, "inlet") },
+    inlets.length
+      ? table("Inlets", columns, inlets)
+      : quiet("Add the drains, canals and streams that feed the water."),
+    h(
+      "div.actions",
+      button("Add an inlet", () => edit(), { symbol: "add" }),
+      uploadButton(page, "inlets"),
+    ),
+  );
+}
+
+function inletDialog(page, outlines, sites, others, inlet) {
+  const place = inlet && inletMarker(inlet).getLatLng();
+  const onSubmit = ({ name, latitude, longitude }) => {
+    if (latitude == null || longitude == null) throw new Error("Give the inlet a position.");
+    return storeFeatures(page, "inlets", [
+      ...others,
+      feature({ type: "Point", coordinates: [longitude, latitude] }, name),
+    ]);
+  };
+  formDialog(
+    { title: inlet ? "Rename or move the inlet" : "Add an inlet", submit: "Save", onSubmit },
+    field("Name", input("name", inlet?.properties.name, { required: true })),
+    positionPicker(page, outlines, sites, { latitude: place?.lat, longitude: place?.lng }),
+  );
+}

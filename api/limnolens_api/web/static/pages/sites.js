@@ -1,0 +1,88 @@
+import { h } from "../lib/dom.js";
+import { byName, day, number, percent, position } from "../lib/format.js";
+import { loadOutlines } from "../maps/base.js";
+import { positionPicker } from "../maps/picker.js";
+import { button } from "../parts/buttons.js";
+import { formDialog } from "../parts/dialogs.js";
+import { checkbox, field, input } from "../parts/forms.js";
+import { card, empty, heading, quiet, twoLines } from "../parts/layout.js";
+import { table } from "../parts/tables.js";
+import { latestValuesCard } from "./sample-parts.js";
+
+export async function sitesPage(page) {
+  const [sites, outlines, { items: samples }, errors] = await Promise.all([
+    page.api.get("/sites"),
+    loadOutlines(page),
+    page.api.get("/samples", { limit: 200 }),
+    page.api.get("/gnss"),
+  ]);
+  const add = button("Add a site", () => siteDialog(page, outlines, sites), {
+    kind: "primary",
+    symbol: "add",
+  });
+  if (!sites.length) {
+    const next =
+      "Add the places to visit, and phones will offer the nearest. Otherwise each first sample starts a site.";
+    return [heading("Sites"), empty("sites", "No sites yet", next, add)];
+  }
+  const columns = {
+    Site: (site) => h("a", { href: page.link(`sites/${site.id}`) }, site.name),
+    Position: (site) => twoLines(position(site), site.surveyed && "Surveyed"),
+    Samples: (site) => site.samples,
+    "Last visit": (site) => day(site.last_day),
+  };
+  return [
+    heading("Sites", {
+      about: "Open a site for its trends, or to rename, move or merge it.",
+      actions: add,
+    }),
+    latestValuesCard(page, { outlines, sites, samples }),
+    card("All sites", table("Sites", columns, sites.sort(byName))),
+    positionErrors(errors),
+  ];
+}
+
+/** Adds a site, or changes the one given. */
+export function siteDialog(page, outlines, sites, site) {
+  const onSubmit = async (values) => {
+    await (site ? page.api.patch(`/sites/${site.id}`, values) : page.api.post("/sites", values));
+    await page.refresh();
+  };
+  formDialog(
+    { title: site ? "Rename or move" : "Add a site", submit: "Save", onSubmit },
+    field(
+      "Name",
+      input("name", site?.name, { required: true }),
+      site && "Lab files that use the old name still find it.",
+    ),
+    positionPicker(
+      page,
+      outlines,
+      sites.filter((other) => other !== site),
+      site,
+    ),
+    checkbox("surveyed", "Surveyed: the position is known to about a metre", site?.surveyed),
+  );
+}
+
+function positionErrors(errors) {
+  const metres = (name) => (row) => `${number(row[name], 2)} m`;
+  const columns = {
+    Phone: (row) => row.device,
+    Fixes: (row) => row.fixes,
+    Median: metres("median_m"),
+    Mean: metres("mean_m"),
+    RMS: metres("rms_m"),
+    "95th percentile": metres("p95_m"),
+    Worst: metres("max_m"),
+    "Within stated accuracy": (row) => percent(row.within_claimed),
+  };
+  const none = quiet(
+    "Mark a site as surveyed and take samples there under its name. Each phone's error then shows here.",
+  );
+  const head = {
+    title: "GNSS error by phone",
+    about: "How far each phone's positions fall from surveyed sites.",
+  };
+  return card(head, errors.length ? table("GNSS error by phone", columns, errors) : none);
+}

@@ -1,0 +1,121 @@
+// Small SVG charts. Measured values are solid marks; estimates are hollow, with their ranges.
+
+import { parameterLabel } from "../lib/catalogue.js";
+import { h, svg } from "../lib/dom.js";
+import { count, day, number } from "../lib/format.js";
+import { describe, isEstimate, limitText } from "./values.js";
+
+const [WIDTH, HEIGHT] = [440, 190];
+const [LEFT, RIGHT, TOP, BOTTOM] = [46, WIDTH - 14, 12, HEIGHT - 28];
+const INSET = 30;
+
+/** `points` are values, each with its `day`. */
+export function trendChart(parameter, points, limit) {
+  const drawn = points.filter((one) => one.decision !== "unreliable" && level(one) != null);
+  if (!drawn.length) return null;
+  const bounds = [limit?.minimum, limit?.maximum].filter((bound) => bound != null);
+  const y = axis([...drawn.flatMap((one) => [one.value, one.low, one.high]), ...bounds]);
+  const days = [...new Set(drawn.map((one) => one.day))].sort();
+  const x = timeAxis(days[0], days.at(-1));
+  const label = `${parameterLabel(parameter)}: ${count(drawn.length, "value")} by date`;
+  const picture = frame(label, y, [
+    [...new Set([days[0], days.at(-1)])].map((one) => under(x(one), day(one))),
+    bounds.map((bound) => line("limit", LEFT, y.at(bound), RIGHT, y.at(bound))),
+    drawn.map((one) => mark(one, x(one.day), y)),
+  ]);
+  const note = limit ? `Limit: ${limitText(limit)}` : "No limit set";
+  const caption = h("figcaption", h("strong", parameterLabel(parameter)), h("span.small", note));
+  return h("figure.chart", caption, picture);
+}
+
+export function trendKey() {
+  const entry = (text, ...marks) =>
+    h("span", svg("svg.key", { viewBox: "0 0 20 20", "aria-hidden": "true" }, marks), text);
+  return h(
+    "p.legend",
+    entry("Measured", dot("measured", 10, 10)),
+    entry("Estimated, with its 90 % range", line("range", 10, 0, 10, 20), dot("estimated", 10, 10)),
+    entry("Only a bound is known", pointer("measured", 10, 10, 1)),
+    entry("Limit", line("limit", 0, 10, 20, 10)),
+  );
+}
+
+/** Estimates against what was then measured. On the diagonal they agree. */
+export function agreementChart(parameter, pairs) {
+  const y = axis(pairs.flatMap((pair) => [pair.measured, pair.low, pair.high]));
+  const x = (value) => LEFT + ((BOTTOM - y.at(value)) / (BOTTOM - TOP)) * (RIGHT - LEFT);
+  const picture = frame(`${parameterLabel(parameter)}: estimated against measured`, y, [
+    y.ticks.map((tick) => under(x(tick), number(tick, 6))),
+    line("diagonal", LEFT, BOTTOM, RIGHT, TOP),
+    pairs.map(({ measured, predicted, low, high }) => [
+      line("range", x(measured), y.at(low), x(measured), y.at(high)),
+      dot("estimated", x(measured), y.at(predicted)),
+    ]),
+  ]);
+  const note = h("span.small", "Estimated (up) against measured (across)");
+  return h("figure.chart", h("figcaption", h("strong", parameterLabel(parameter)), note), picture);
+}
+
+const level = (value) => value.value ?? value.low ?? value.high;
+const line = (kind, x1, y1, x2, y2) => svg(`line.${kind}`, { x1, y1, x2, y2 });
+const dot = (kind, cx, cy) => svg(`circle.${kind}`, { cx, cy, r: 4.5 });
+const under = (x, text) => svg("text", { x, y: HEIGHT - 8, "text-anchor": "middle" }, text);
+
+function pointer(kind, x, y, down) {
+  return svg(`path.${kind}`, { d: `M${x - 5} ${y - 4 * down}h10l-5 ${9 * down}z` });
+}
+
+function mark(value, x, y) {
+  const [kind, at] = [isEstimate(value) ? "estimated" : "measured", y.at(level(value))];
+  const title = svg("title", `${day(value.day)}: ${describe(value)}`);
+  if (value.qualifier || value.value == null) {
+    const isBelow = value.qualifier ? value.qualifier === "<" : value.low == null;
+    return svg("g", title, pointer(kind, x, at, isBelow ? 1 : -1));
+  }
+  const range = isEstimate(value) && line("range", x, y.at(value.low), x, y.at(value.high));
+  return svg("g", title, range, dot(kind, x, at));
+}
+
+function frame(label, y, marks) {
+  const grid = y.ticks.map((tick) => [
+    line("grid", LEFT, y.at(tick), RIGHT, y.at(tick)),
+    svg("text", { x: LEFT - 8, y: y.at(tick) + 4, "text-anchor": "end" }, number(tick, 6)),
+  ]);
+  const attributes = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label };
+  return svg("svg", attributes, grid, marks);
+}
+
+/** Round ticks that span the values. It starts at zero unless they lie far from it. */
+function axis(values) {
+  const known = values.filter((value) => value != null);
+  const [least, most] = [Math.min(...known), Math.max(...known)];
+  const start = least > 0.6 * most && least < most ? least : Math.min(least, 0);
+  const rough = (most - start || 1) / 4;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 5, 10].find((factor) => factor * power >= rough) * power;
+  const first = Math.floor(start / step);
+  const steps = Math.max(Math.ceil(most / step) - first, 1);
+  return {
+    ticks: Array.from({ length: steps + 1 }, (_, index) => (first + index) * step),
+    at: (value) => BOTTOM - ((value / step - first) / steps) * (BOTTOM - TOP),
+  };
+}
+
+function timeAxis(first, last) {
+  const span = Date.parse(last) - Date.parse(first);
+  const share = (iso) => (span ? (Date.parse(iso) - Date.parse(first)) / span : 0.5);
+  return (iso) => LEFT + INSET + share(iso) * (RIGHT - LEFT - 2 * INSET);
+}
+
+/** A chart for each parameter of a site's visits, which are `{ day, values }`. */
+export function trendCharts(parameters, visits, limits) {
+  const points = visits.flatMap((visit) => visit.values.map((one) => ({ ...one, day: visit.day })));
+  const of = (id) => points.filter((point) => point.parameter === id);
+  return [
+    trendKey(),
+    h(
+      "div.charts",
+      parameters.map((id) => trendChart(id, of(id), limits[id])),
+    ),
+  ];
+}

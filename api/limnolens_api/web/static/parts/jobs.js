@@ -1,0 +1,73 @@
+// Long work. Its state is the server's, so it can be left and come back to.
+
+import { pause } from "../lib/api.js";
+import { parameterName } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { percent, sentence } from "../lib/format.js";
+import { callout } from "./layout.js";
+import { toastError } from "./notices.js";
+
+const POLL_MS = 600;
+
+const TITLES = {
+  import: (options) => `Import of ${options.file}`,
+  match: () => "Matching lab results to samples",
+  train: (options) => `Training ${options.study}`,
+  confirm: () => "Check against bottles",
+  map: (options) => `Map of ${parameterName(options.parameter)}`,
+  reprocess: () => "Rescoring samples",
+  report: (options) => options.title ?? "Season report",
+};
+
+export const jobTitle = (job) => TITLES[job.kind]?.(job.options) ?? job.kind;
+export const isActive = (job) => job.state === "queued" || job.state === "running";
+
+export async function startJob(page, kind, options) {
+  await page.api.post(`/jobs/${kind}`, options);
+  await page.refresh();
+}
+
+/** Progress bars for those that are active, and the failure of the newest, if it failed. */
+export function jobNews(page, jobs) {
+  const [newest] = jobs;
+  const failure =
+    newest?.state === "failed" &&
+    callout("bad", h("strong", `${jobTitle(newest)} failed. `), sentence(newest.error));
+  return [
+    failure,
+    jobs
+      .filter(isActive)
+      .reverse()
+      .map((job) => jobProgress(page, job)),
+  ];
+}
+
+/** The latest jobs of these kinds, newest first. */
+export async function jobsOf({ api }, ...kinds) {
+  const lists = await Promise.all(kinds.map((kind) => api.get("/jobs", { kind })));
+  return lists.flatMap((list) => list.items).sort((a, b) => b.id - a.id);
+}
+
+/** Draws the page afresh when the job ends, unless the bar has been taken off the page. */
+export function jobProgress(page, job) {
+  const bar = h("progress", { max: 1, "aria-label": jobTitle(job) });
+  const step = h("span.small");
+  const element = h("div.job", h("strong", jobTitle(job)), step, bar);
+  const show = ({ state, step: doing, progress }) => {
+    bar.value = progress;
+    step.textContent = state === "queued" ? "Waiting its turn" : `${doing} · ${percent(progress)}`;
+  };
+  follow(page, job, show).then(() => element.isConnected && page.refresh(), toastError);
+  return element;
+}
+
+async function follow({ api, signal }, job, show) {
+  while (isActive(job) && !signal.aborted) {
+    show(job);
+    await pause(POLL_MS);
+    job = await api.get(`/jobs/${job.id}`).catch((error) => {
+      if (error.isPassing) return job;
+      throw error;
+    });
+  }
+}

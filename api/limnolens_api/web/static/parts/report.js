@@ -1,0 +1,18 @@
+// A report holds users' text, so it is shown in a frame where no script can run.
+
+import { h } from "../lib/dom.js";
+import { save } from "../lib/files.js";
+import { button } from "./buttons.js";
+import { openDialog } from "./dialogs.js";
+
+export async function showReport(api, path, title) {
+  const blob = await api.file(path);
+  const sandbox = "allow-same-origin allow-modals"; // Lets this page print it.
+  const frame = h("iframe", { title, sandbox, srcdoc: await blob.text() });
+  const actions = h(
+    "div.actions",
+    button("Print", () => frame.contentWindow.print(), { symbol: "print" }),
+    button("Download", () => save(blob, `${title}.html`), { symbol: "download" }),
+  );
+  openDialog(title, [actions, frame], "report");
+}

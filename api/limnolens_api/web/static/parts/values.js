@@ -1,0 +1,104 @@
+// One value of one parameter. Wherever it appears, it says whether it was measured or estimated.
+
+import { parameterName, unitOf } from "../lib/catalogue.js";
+import { h } from "../lib/dom.js";
+import { NOTHING, number, percent, sentence } from "../lib/format.js";
+import { badge, twoLines } from "./layout.js";
+import { table } from "./tables.js";
+
+export const DECISIONS = {
+  complies: { label: "Within limit", tone: "good", symbol: "check" },
+  uncertain: { label: "Uncertain", tone: "warn", symbol: "question" },
+  exceeds: { label: "Beyond limit", tone: "bad", symbol: "alert" },
+  unreliable: { label: "Unreliable", tone: "plain", symbol: "close" },
+  "no-limit": { label: "No limit set", tone: "plain", symbol: "dash" },
+};
+
+const SOURCES = { lab: "Lab", meter: "Meter", estimate: "Estimate" };
+
+export const isEstimate = (value) => value.source === "estimate";
+export const valueOf = (sample, id) => sample.values.find((value) => value.parameter === id);
+
+export function decisionBadge(decision) {
+  const look = DECISIONS[decision];
+  return look ? badge(look.tone, look.label, look.symbol) : NOTHING;
+}
+
+/** A measurement keeps its digits; an estimate gets only those that its interval supports. */
+function shown(value, amount) {
+  if (!isEstimate(value)) return number(amount, 6);
+  const isNarrow = value.value != null && value.high - value.low < 0.5 * Math.abs(value.value);
+  return number(amount, isNarrow ? 3 : 2);
+}
+
+export function amountText(value) {
+  const withUnit = (sign, amount) =>
+    [sign, shown(value, amount), unitOf(value.parameter, value.unit)]
+      .filter(Boolean)
+      .join("\u00a0");
+  if (value.decision === "unreliable") return "No value";
+  if (value.value != null) return withUnit(isEstimate(value) ? "≈" : value.qualifier, value.value);
+  if (!isEstimate(value)) return "Not detected";
+  return value.low != null ? withUnit("above", value.low) : withUnit("below", value.high);
+}
+
+export function rangeText(value) {
+  if (!isEstimate(value) || value.value == null || value.low == null) return "";
+  return `90 % range ${shown(value, value.low)} to ${shown(value, value.high)}`;
+}
+
+export function describe(value) {
+  const parts = [amountText(value), SOURCES[value.source].toLowerCase(), rangeText(value)];
+  return [...parts, DECISIONS[value.decision].label.toLowerCase()].filter(Boolean).join(", ");
+}
+
+export function amount(value) {
+  if (!value) return NOTHING;
+  const source = h(`span.source.${value.source}`, SOURCES[value.source]);
+  return twoLines(h("span.amount", amountText(value), " ", source), rangeText(value));
+}
+
+export function limitText(limit) {
+  if (!limit) return NOTHING;
+  const ends = [
+    ["at least", limit.minimum],
+    ["at most", limit.maximum],
+  ];
+  const given = ends.filter(([, end]) => end != null);
+  const stated = limit.stated || given.map(([side, end]) => `${side} ${end}`).join(" and ");
+  return limit.unverified ? `${stated} (unverified)` : stated;
+}
+
+function remarks(value) {
+  const model = value.indicative ? "Starter model, indicative only" : value.model;
+  const reasons = value.reasons.map((reason) => reason.text).join(", ");
+  const origin = [model, reasons].filter(Boolean).join(": ");
+  return [origin, value.note].filter(Boolean).map((text) => h("div.small", sentence(text)));
+}
+
+function likelihood({ likelier, probability }) {
+  if (!likelier || probability == null) return null;
+  return `${percent(Math.min(probability, 0.99))} likely ${likelier === "complies" ? "within" : "beyond"}`;
+}
+
+export function valuesTable(name, values) {
+  const columns = {
+    Parameter: (value) => [h("strong", parameterName(value.parameter)), remarks(value)],
+    Value: amount,
+    Limit: (value) => limitText(value.limit),
+    Decision: (value) => twoLines(decisionBadge(value.decision), likelihood(value)),
+  };
+  return table(name, columns, values);
+}
+
+export function waterColour({ swatch, name, forel_ule, approximate }) {
+  if (!swatch) return NOTHING;
+  const title = `Forel-Ule class ${forel_ule}${approximate ? ", approximate" : ""}`;
+  const chip = h("span.swatch", { style: { background: swatch } });
+  return h(
+    "span.colour",
+    { title },
+    chip,
+    `${name} (FU\u00a0${approximate ? "≈" : ""}${forel_ule})`,
+  );
+}
