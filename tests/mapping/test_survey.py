@@ -110,6 +110,21 @@ def test_constant_values_give_a_flat_map_and_equal_complies(folder, value):
     assert not result.summary.hotspots and "same value" in result.summary.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("cell", "maximum", "decision"),
+    [
+        ("<10", 12, "complies"),
+        ("<10", 7, "uncertain"),
+        ("<10", 2, "uncertain"),
+        (">10", 12, "uncertain"),
+        (">10", 7, "exceeds"),
+    ],
+)
+def test_a_bound_decides_only_what_it_can(folder, cell, maximum, decision):
+    points = folder.predict(folder.mapper(sites(turbidity=cell), maximum=maximum), [(200, 200)])
+    assert points["predicted_decision"][0] == decision
+
+
 def test_sites_in_a_line_make_a_map(folder):
     mapper = folder.mapper(sites(lattice(8, 1)))
     assert folder.predict(mapper, [(200, 45)])["predicted"][0] == pytest.approx(30, abs=2)

@@ -41,7 +41,9 @@ def index_sites(
     names = ", ".join(PARAMETERS[id].name for id in used)
     notes.append(f"The {name} index is from {len(scores):,} sites' measurements of: {names}.")
     places = survey.rows.groupby("site")[["x", "y"]].median().loc[scores.index]
-    return name, places.assign(value=scores, error=0.0, unconfirmed=False)
+    return name, places.assign(
+        value=scores, error=0.0, unconfirmed=False, least=scores, most=scores
+    )
 
 
 def _counts(name: str, column: pd.DataFrame, standard: Standard | None) -> bool:

@@ -8,8 +8,9 @@ import shapely
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Integers, Mask
 from limnolens.chemistry.standards import Limit
+from limnolens.inference.decisions import Decisions, decide
 from limnolens.inference.intervals import Intervals
 from limnolens.mapping.detours import Detours
 from limnolens.mapping.idw import InverseDistance
@@ -22,8 +23,8 @@ from limnolens.progress import Progress, silent
 DECISIONS = ("complies", "uncertain", "exceeds")
 LAYERS = ("value", "low", "high", "exceedance", "decision", "distance_m")
 _SHORE_POINTS = 4000
-# Water cannot be said to comply where unconfirmed estimates carry more of the weight than this.
-_UNCONFIRMED_SHARE = 0.25
+# Water is near some sites if they carry more of its weight than this.
+_NEAR_SHARE = 0.25
 
 
 class Basin:
@@ -67,7 +68,7 @@ def survey_basins(
 
 @dataclass(frozen=True)
 class SiteValues:
-    """`table` has `value`, `error` and `unconfirmed`. The three have their rows in one order."""
+    """`table` is as `merge_rows` gives it. The three have their rows in one order."""
 
     table: pd.DataFrame
     located: Located
@@ -86,7 +87,7 @@ class Lake:
         self.site_rows: dict[int, Integers] = {
             number: np.flatnonzero(sites.located.basin == number) for number in self.basins
         }
-        self._unconfirmed = sites.table["unconfirmed"].to_numpy(float)
+        self._table = sites.table
         values, errors = sites.table[["value", "error"]].to_numpy(float).T
         self._sites = {
             number: Sites(
@@ -109,16 +110,28 @@ class Lake:
             places = basin.places(points[rows], covariates[rows])
             distance_m = self._trees[number].query(places.coordinates)[0]
             if (near := distance_m <= reach_m).any():
-                intervals = self._intervals(number, places[near])
-                layers[:, rows[near]] = *_judged(intervals, limit), distance_m[near]
+                layers[:-1, rows[near]] = self._layers(number, places[near], limit)
+                layers[-1, rows[near]] = distance_m[near]
         return layers
 
-    def _intervals(self, number: int, places: Places) -> Intervals:
-        intervals = self.surfaces[number].predict(places)
-        if not (unconfirmed := self._unconfirmed[self.site_rows[number]]).any():
-            return intervals
-        share = InverseDistance(self._sites[number]).spread(unconfirmed, places)
-        return replace(intervals, confirmed=share <= _UNCONFIRMED_SHARE)
+    def _layers(self, number: int, places: Places, limit: Limit | None) -> list[Floats]:
+        sites = self._table.iloc[self.site_rows[number]]
+        confirmed = ~self._near(number, places, sites["unconfirmed"].to_numpy(bool))
+        intervals = replace(self.surfaces[number].predict(places), confirmed=confirmed)
+        *values, exceedance, decision = _judged(intervals, limit)
+        blind = self._near(number, places, site_decisions(sites, limit) == "uncertain")
+        decision = np.where(blind, DECISIONS.index("uncertain"), decision)
+        return [*values, np.where(blind, np.nan, exceedance), decision]
+
+    def _near(self, number: int, places: Places, flagged: Mask) -> Mask:
+        if not flagged.any():
+            return np.zeros(len(places), bool)
+        return InverseDistance(self._sites[number]).spread(flagged * 1.0, places) > _NEAR_SHARE
+
+
+def site_decisions(sites: pd.DataFrame, limit: Limit | None) -> Decisions:
+    """Of each site's own value: `uncertain` for a result such as `<10` against a limit of 7."""
+    return decide(sites["least"].to_numpy(float), sites["most"].to_numpy(float), limit)
 
 
 def _judged(intervals: Intervals, limit: Limit | None) -> list[Floats]:

@@ -47,6 +47,8 @@ def merge_rows(rows: pd.DataFrame) -> pd.DataFrame:
         # Photos of one site share their model's error, so more of them do not shrink it.
         error=("error", "mean"),
         unconfirmed=("unconfirmed", "any"),
+        least=("least", "mean"),
+        most=("most", "mean"),
         rows=("value", "size"),
     )
 

@@ -200,8 +200,7 @@ def _draw_titles(axes: Axes, result: MapResult) -> None:
 def _label(
     axes: Axes, text: str, at: tuple[float, float], offset: tuple[float, float], **look: Any
 ) -> None:
-    usual = {"size": 8, "color": INK, "ha": "center", "va": "center", "path_effects": _HALO}
-    look = usual | look
+    look = {"size": 8, "color": INK, "ha": "center", "va": "center", "path_effects": _HALO, **look}
     axes.annotate(text, at, offset, textcoords="offset points", zorder=6, **look)
 
 

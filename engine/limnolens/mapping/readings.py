@@ -36,7 +36,10 @@ class Quantity:
 def read_values(
     table: Table, options: MapOptions, notes: list[str]
 ) -> tuple[pd.DataFrame, Quantity]:
-    """For each row `value`, `error` (a standard deviation) and `unconfirmed`."""
+    """For each row `value`, `error` (a standard deviation) and `unconfirmed`.
+
+    `least` and `most` are the value again, or the range that `<x` or `>x` leaves open.
+    """
     header, values, quantity = _find_value(table, options.value)
     rows = _with_errors(table, header, values, notes)
     if options.estimates:
@@ -167,9 +170,15 @@ def _with_errors(
     if header.startswith("predicted_"):
         unconfirmed |= ~_says(table, f"{header}_confirmed", _YES)
     usable = values.where(~unreliable & np.isfinite(values))
-    return pd.DataFrame(
-        {"value": usable, "error": errors, "unconfirmed": unconfirmed & (errors > 0)}
-    )
+    qualifiers = table.qualifiers(header)
+    columns = {
+        "value": usable,
+        "error": errors,
+        "unconfirmed": unconfirmed & (errors > 0),
+        "least": usable.mask(qualifiers == "<", 0),
+        "most": usable.mask(qualifiers == "<", 2 * usable).mask(qualifiers == ">", np.inf),
+    }
+    return pd.DataFrame(columns)
 
 
 def _errors(table: Table, header: str) -> "pd.Series[float]":

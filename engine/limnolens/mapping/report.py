@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from limnolens.inference.decisions import breaches
+from limnolens.mapping.lake import site_decisions
 from limnolens.mapping.picture import draw_interval, draw_map
 from limnolens.mapping.positions import listed
 from limnolens.mapping.result import MapResult, area, length, limit_words, subtitle, with_unit
@@ -39,7 +39,7 @@ def _tone(result: MapResult) -> Tone:
         return "neutral"
     if areas["exceeds"]:
         return "bad"
-    any_site = breaches(result.survey.sites["value"].to_numpy(float), limit).any()
+    any_site = "exceeds" in site_decisions(result.survey.sites, limit)
     return "caution" if areas["uncertain"] or any_site else "good"
 
 
@@ -161,7 +161,7 @@ def _sites(report: Report, result: MapResult) -> None:
     summary, sites = result.summary, result.survey.sites
     limit = summary.limit
     values = sites["value"].to_numpy(float)
-    beyond = breaches(values, limit) if limit else np.zeros(len(sites), bool)
+    beyond = site_decisions(sites, limit) == "exceeds"
     rows = [
         (
             sites["label"].iloc[row],

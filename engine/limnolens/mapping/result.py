@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from limnolens.chemistry.standards import Limit
-from limnolens.inference.decisions import breaches
+from limnolens.mapping.lake import site_decisions
 from limnolens.mapping.positions import listed
 from limnolens.mapping.rasters import Rasters
 from limnolens.mapping.summary import MapSummary
@@ -73,6 +73,9 @@ def cautions(summary: MapSummary, survey: Survey, rasters: Rasters) -> list[str]
         "Near estimates from a model not confirmed for this water, nothing is said to comply.": (
             summary.limit and survey.sites["unconfirmed"].any()
         ),
+        "Near results whose detection limit is beyond the limit, the decision is uncertain.": (
+            "uncertain" in site_decisions(survey.sites, summary.limit)
+        ),
         f"Measured beyond the limit, though in no hotspot: {listed(missed)}.": missed,
     }
     return [sentence for sentence, applies in possible.items() if applies]
@@ -84,7 +87,7 @@ def _missed_sites(summary: MapSummary, survey: Survey) -> list[str]:
         return []
     measured = survey.sites[survey.sites["error"] == 0]
     covered = {label for hotspot in summary.hotspots for label in hotspot.sites}
-    beyond = measured["label"][breaches(measured["value"].to_numpy(float), summary.limit)]
+    beyond = measured["label"][site_decisions(measured, summary.limit) == "exceeds"]
     return [label for label in beyond if label not in covered]
 
 

@@ -69,7 +69,7 @@ def read_inlets(path: Path, projection: Projection, water: Water, notes: list[st
     xy = shapely.get_coordinates(shapely.shortest_line(geometries, water.shape))[::2]
     names = [name or f"Inlet {place + 1}" for place, name in enumerate(names[: len(xy)])]
     inland = water.locate(xy).basin < 0
-    if inland.all() or shapely.distance(geometries, water.shape).min() > water.shape.length:
+    if inland.all():
         raise InputError(
             f"{path.name}: no inlet is near the water; latitude and longitude may be swapped in it"
         )

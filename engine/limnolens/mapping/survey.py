@@ -27,7 +27,7 @@ from limnolens.mapping.surfaces import MIN_SITES
 from limnolens.mapping.water import Water
 
 # With no shoreline, a row this far from the rest, in metres and in survey radii, is a mistake.
-_STRAY_M, _STRAY_RADII = 5000, 30
+_STRAY_M, _STRAY_RADII = 25_000, 30
 
 
 @dataclass(frozen=True)
@@ -160,6 +160,8 @@ def unswapped(
             f"{positions.source}: {positions.axes} look swapped, since the points only reach the "
             "water the other way round; exchange the two headers, or correct the other file"
         )
+    # In x and y, the mirror image of a far point can be near the water by chance.
+    swapped &= positions.in_degrees
     if swapped.any():
         names = listed(list(labels[swapped]))
         notes.append(
