@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeFloat
 
 from limnolens.chemistry.standards import Limit
+from limnolens.inference.decisions import COMPLIES_MARGIN
 from limnolens.inference.inputs import Calibration, Column, Inputs, Record
 
 FORMAT = "limnolens-model"
@@ -34,6 +35,8 @@ class Spread(Record):
     photos_per_sample: int
     #: How many times wider the interval is on a date that was not trained on.
     other_day: float
+    #: How many times wider an interval must lie within the limit for `complies`.
+    complies_margin: float = Field(default=COMPLIES_MARGIN, ge=1)
 
 
 class Domain(Record):

@@ -24,6 +24,7 @@ class Intervals:
     #: Where colour saturates, the true value may lie any distance beyond that end.
     open_below: Mask | bool = False
     open_above: Mask | bool = False
+    complies_margin: float = COMPLIES_MARGIN
 
     @property
     def value(self) -> Floats:
@@ -34,7 +35,7 @@ class Intervals:
         return self.scale.back(self.centre - reach), self.scale.back(self.centre + reach)
 
     def decisions(self, limit: Limit | None) -> Decisions:
-        (low, high), margin = self.ends(), self.ends(COMPLIES_MARGIN)
+        (low, high), margin = self.ends(), self.ends(self.complies_margin)
         low, high = np.where(self.open_below, -np.inf, low), np.where(self.open_above, np.inf, high)
         return decide(
             low, high, limit, margin=margin, reliable=self.reliable, confirmed=self.confirmed

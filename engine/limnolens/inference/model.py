@@ -64,8 +64,9 @@ class Model:
         trained_on = np.isin(np.asarray(days, "datetime64[D]"), known_days)
         half_width = reach * np.where(trained_on, 1, target.spread.other_day)
         reliable = within(target.domain, factors) & target.usable
+        confirmed, margin = trained_on | target.confirmed, target.spread.complies_margin
         intervals = Intervals(
-            target.scale, centre, half_width, reliable, trained_on | target.confirmed
+            target.scale, centre, half_width, reliable, confirmed, complies_margin=margin
         )
         return self._opened_where_saturated(intervals, target, factors)
 

@@ -78,7 +78,8 @@ class Assessment:
     def held_out_intervals(self, method: str = MODEL) -> Intervals:
         """What each sample would have been told on its day, had its site been new."""
         centre = self.data.by_sample(self.by_site.predictions[method])
-        return Intervals(self.data.target.scale, centre, np.full(len(centre), self.spread.sample))
+        half_width, margin = np.full(len(centre), self.spread.sample), self.spread.complies_margin
+        return Intervals(self.data.target.scale, centre, half_width, complies_margin=margin)
 
     def card(self, parts: list[Part], limit: Limit | None) -> TargetCard:
         return TargetCard(

@@ -5,6 +5,7 @@ from scipy.special import stdtrit
 
 from limnolens.arrays import Floats, Integers
 from limnolens.inference.card import Domain, Spread
+from limnolens.inference.decisions import COMPLIES_MARGIN
 from limnolens.inference.domain import distances
 from limnolens.inference.intervals import COVERAGE
 from limnolens.modelling.dataset import Dataset, group_means
@@ -14,6 +15,8 @@ from limnolens.modelling.validation import HeldOut, typical_factors
 #: quarters of the variance, which makes the whole error twice the part that one survey sees.
 ONE_SURVEY_STRETCH = 2.0
 
+# With many sites the interval's width is itself well known, so `complies` needs less on top.
+_MANY_SITES, _LEANER_MARGIN = 40, 1.2
 _MOST_POINTS = 400
 _MOST_ROWS_FOR_REACH = 5000
 _BACKGROUND_SAMPLES = 5
@@ -46,6 +49,7 @@ def calibrate(by_site: HeldOut, by_day: HeldOut | None) -> Spread:
         sample=sample,
         photos_per_sample=int(np.median(np.unique(data.sample, return_counts=True)[1])),
         other_day=max(stretch, 1),
+        complies_margin=_LEANER_MARGIN if data.site_count >= _MANY_SITES else COMPLIES_MARGIN,
     )
 
 

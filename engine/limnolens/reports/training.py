@@ -180,8 +180,8 @@ def _add_method(report: Report) -> None:
             "tuned and a method was chosen afresh each time, without the held-out sites.",
             "Every site counts equally, however many photos or visits it has.",
             "The 90 % interval is as wide as the errors on held-out sites required.",
-            "“Exceeds” needs the whole interval beyond the limit. “Complies” needs an interval "
-            "1.3 times as wide within it, since a missed violation is the worse error. Anything "
+            "“Exceeds” needs the whole interval beyond the limit. “Complies” needs a somewhat "
+            "wider interval within it, since a missed violation is the worse error. Anything "
             "between is “uncertain”: send a bottle.",
         ]
     )
