@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from limnolens.examination import Examination
 from limnolens.imaging.card.pose import CardPose
+from limnolens.imaging.card.reading import CardReading
 from limnolens.imaging.screening import Problem
 from limnolens.imaging.viewing import VIEW_ANGLE_DEG
 from limnolens.photos.metadata import Metadata
@@ -14,24 +15,35 @@ FROM_SUN_DEG, FROM_SUN_TOLERANCE_DEG = 135, 45
 LOWEST_SUN_DEG = 20
 # Without gravity, the card's tilt and the phone's cannot be told apart.
 TILT_TOLERANCE_DEG, UNMEASURED_TILT_TOLERANCE_DEG = 6, 15
+# An evenly shaded card shows only by its light, which is the blue sky's.
+SHADE_BLUE_CAST = 1.5
 
 
 def photo_advice(photo: Examination) -> list[Problem]:
     metadata = photo.metadata
-    notes = [*_camera(metadata), *_sun(metadata), *_card(photo.card.pose if photo.card else None)]
+    notes = [*_camera(metadata), *_sun(metadata), *_card(photo.card)]
     return [Problem(code=code, message=message) for code, message in notes]
 
 
-def tilt_widening(pose: CardPose | None) -> float:
-    """A tipped card catches another share of the sun than the water does."""
-    return 1 + min(pose.tilt_deg, 30) / 60 if pose and pose.measured and _is_tilted(pose) else 1
+def card_widening(card: CardReading | None) -> float:
+    """A tipped or shaded card catches another share of the sun than the water does."""
+    if not (card and card.pose):
+        return 1
+    tilt = min(card.pose.tilt_deg, 30) if card.pose.measured and _is_tilted(card.pose) else 0
+    return (1 + tilt / 60) * (2 if card.blue_cast > SHADE_BLUE_CAST else 1)
 
 
 def _is_tilted(pose: CardPose) -> bool:
     return pose.tilt_deg > (TILT_TOLERANCE_DEG if pose.measured else UNMEASURED_TILT_TOLERANCE_DEG)
 
 
-def _card(pose: CardPose | None) -> Iterator[tuple[str, str]]:
+def _card(card: CardReading | None) -> Iterator[tuple[str, str]]:
+    if card and card.blue_cast > SHADE_BLUE_CAST:
+        yield (
+            "card-in-shade",
+            "The card looks blue, as it does in shade. Hold it in the same light as the water.",
+        )
+    pose = card.pose if card else None
     if pose and _is_tilted(pose):
         seen = (
             f"The card is tipped {pose.tilt_deg:.0f}°."

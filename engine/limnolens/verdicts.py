@@ -10,7 +10,7 @@ from limnolens.examination import Examination
 from limnolens.imaging.features import FEATURE_NAMES, colour_features
 from limnolens.imaging.middle import screen_sheet, screen_sky
 from limnolens.imaging.screening import Check, Problem, problems_in, screen
-from limnolens.photo_advice import photo_advice, tilt_widening
+from limnolens.photo_advice import card_widening, photo_advice
 from limnolens.protocol import Role
 from limnolens.results import PhotoVerdict
 
@@ -60,7 +60,7 @@ def judge_water(examinations: Sequence[Examination], references: list[Judged]) -
 def _judge(photo: Examination, references: list[Judged]) -> Judged:
     sheet, sky = _nearest(photo, references, "reference"), _nearest(photo, references, "sky")
     calibrated = calibrate(photo, sheet, sky)
-    widen = calibrated.widen * tilt_widening(photo.card.pose if photo.card else None)
+    widen = calibrated.widen * card_widening(photo.card)
     advice = photo_advice(photo) + calibrated.advice
     if sheet and calibrated.calibration == "white-sheet" and _apart(photo, sheet) > FRESH:
         message = "The light may have changed since the white sheet. Photograph it at every site."

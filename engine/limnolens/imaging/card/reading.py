@@ -33,6 +33,7 @@ class CardReading(BaseModel, frozen=True):
     darkest: float | None = None  # Reflectance of the darkest and the lightest step fitted
     lightest: float | None = None
     pose: CardPose | None = None
+    blue_cast: float = 1  # Blue over red in its greys, in linear light
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,14 @@ def read_card(
     if not all(check.passed for check in checks):
         return refused, checks
     good = patches[is_usable(patches.encoded) & (np.abs(offsets) <= _ODD)]
+    red, _, blue = srgb.decode(good.encoded).T
     reading = CardReading(
         outline=refused.outline,
         response=good.fit(printed, photo.profile.is_raw, doubt=0.2 if measured else 1),
         darkest=printed[good.steps].min(),
         lightest=printed[good.steps].max(),
         pose=card_pose(card, photo),
+        blue_cast=np.median(blue / red),
     )
     return reading, checks
 
