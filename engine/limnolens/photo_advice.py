@@ -15,8 +15,8 @@ FROM_SUN_DEG, FROM_SUN_TOLERANCE_DEG = 135, 45
 LOWEST_SUN_DEG = 20
 # Without gravity, the card's tilt and the phone's cannot be told apart.
 TILT_TOLERANCE_DEG, UNMEASURED_TILT_TOLERANCE_DEG = 6, 15
-# An evenly shaded card shows only by its light, which is the blue sky's.
-SHADE_BLUE_CAST = 1.5
+# Bluer than daylight leaves a card, but short of what is refused as shade.
+SHADE_BLUE_CAST = 1.35
 
 
 def photo_advice(photo: Examination) -> list[Problem]:

@@ -141,13 +141,15 @@ def test_water_darker_than_printed_black_gets_a_wider_interval():
     assert dark.high / dark.low > 1.2 * light.high / light.low
 
 
-def test_a_card_wholly_in_the_shade_is_warned_of_and_widens_the_interval():
-    visit = scene(2, light=Light(cloud=0))
-    light, shade = visit.water_light(), visit.phone.sees(visit.light.diffuse, visit.light.total)
-    CARD.draw(light, CARD.reflectance(), shade, view_deg=40)
-    result = analysed([encoded(visit.phone.develop(visit.phone.expose(light, visit.rng)[0]))])
-    assert "card-in-shade" in codes(result.photos[0].advice)
-    assert turbidity(result).low < 2
+def test_a_card_wholly_in_the_shade_is_refused_or_warned_of():
+    def in_shade(cloud):
+        visit = scene(2, light=Light(cloud=cloud))
+        light, shade = visit.water_light(), visit.phone.sees(visit.light.diffuse, visit.light.total)
+        CARD.draw(light, CARD.reflectance(), shade, view_deg=40)
+        return analysed([encoded(visit.phone.develop(light * 0.18 / light.mean()))]).photos[0]
+
+    assert codes(in_shade(cloud=0).problems) == ["shadow"]
+    assert "card-in-shade" in codes(in_shade(cloud=0.1).advice)
 
 
 def test_a_visible_bottom_gets_no_estimate():

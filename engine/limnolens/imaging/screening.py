@@ -115,6 +115,10 @@ LIMITS = {
         "shadow", "max", 0.15, "step in light across the card, as a log ratio",
         "Part of the card is in shadow. Hold it clear of your own shadow.",
     ),
+    "card_tint": Rule(
+        "shadow", "max", 1.7, "blue over red in the card's greys: shade is lit by the blue sky",
+        "The whole card is in the shade. Hold it in the same light as the water.",
+    ),
     "card_stains": Rule(
         "card-wet", "max", 2, "patches that differ from their twins",
         "The card is wet, shiny, dappled or dirty. Use a dry, matt print, in even light.",

@@ -81,18 +81,21 @@ def read_card(
     if not all(check.passed for check in checks):
         return refused, checks
     offsets = _offsets(patches, usable, printed, photo.profile.is_raw)
-    checks += screen(card_contrast=_dark_contrast(clear, printed), **_unevenness(patches, offsets))
+    checks += screen(
+        card_tint=_blue_cast(clear),
+        card_contrast=_dark_contrast(clear, printed),
+        **_unevenness(patches, offsets),
+    )
     if not all(check.passed for check in checks):
         return refused, checks
     good = patches[is_usable(patches.encoded) & (np.abs(offsets) <= _ODD)]
-    red, _, blue = srgb.decode(good.encoded).T
     reading = CardReading(
         outline=refused.outline,
         response=good.fit(printed, photo.profile.is_raw, doubt=0.2 if measured else 1),
         darkest=printed[good.steps].min(),
         lightest=printed[good.steps].max(),
         pose=card_pose(card, photo),
-        blue_cast=np.median(blue / red),
+        blue_cast=_blue_cast(clear),
     )
     return reading, checks
 
@@ -143,6 +146,11 @@ def _unevenness(patches: Patches, offsets: Floats) -> dict[str, SupportsFloat]:
         return {"card_shine": odd}
     shaded = edge.explained > 0.45
     return {"card_shade": edge.height * shaded, "card_stains": odd * (not shaded)}
+
+
+def _blue_cast(patches: Patches) -> float:
+    red, _, blue = srgb.decode(patches.encoded).T
+    return median((blue / red).tolist())
 
 
 def _dark_contrast(patches: Patches, printed: Floats) -> float:
