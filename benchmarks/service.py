@@ -3,7 +3,6 @@
 python -m benchmarks.service [uploads] [pages]
 """
 
-import io
 import os
 import sys
 import tempfile
@@ -16,7 +15,6 @@ from statistics import median
 
 import numpy as np
 import psutil
-from PIL import Image
 from sqlalchemy import insert, select
 
 from benchmarks.running_server import Server, peak_memory
@@ -28,16 +26,6 @@ from limnolens_api.store.tables import Sample
 
 SAMPLES, ROUNDS = 20, 3
 SIZES = 1000, 100_000
-
-
-def at_12_megapixels(jpeg: bytes) -> bytes:
-    """With sensor noise, so that the file is as large and as slow to decode as a phone's."""
-    image, out = Image.open(io.BytesIO(jpeg)), io.BytesIO()
-    pixels = np.asarray(image.resize((4000, 3000)), np.int16)
-    pixels = pixels + np.random.default_rng(0).integers(-5, 6, (3000, 4000, 1), np.int16)
-    noisy = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
-    noisy.save(out, "JPEG", quality=92, exif=image.getexif())
-    return out.getvalue()
 
 
 def project(server: Server, slug: str):
@@ -58,7 +46,8 @@ def timed(work, processes) -> tuple[float, float]:
 
 
 def uploads(folder: Path) -> None:
-    photos = [at_12_megapixels(jpeg) for jpeg in render_sample().water]
+    (rendered,) = render_sample(seed=2027, photos=1, size=(4032, 3024), clutter=True).water
+    photos = [rendered + bytes([number]) for number in range(3)]
     for site in range(SAMPLES):
         (folder / "photos" / f"S{site}").mkdir(parents=True)
         for number, jpeg in enumerate(photos):
@@ -98,7 +87,7 @@ def uploads(folder: Path) -> None:
     for name, (clock, processor) in zip(ways, seconds, strict=True):
         print(
             f"  {name:20} {count / clock:5.1f} photos/s ({seconds[0, 0] / clock:4.0%} of extract), "
-            f"{1000 * processor / count:4.0f} ms of processor each ({seconds[0, 1] / processor:4.0%})"
+            f"{1000 * processor / count:4.0f} ms of CPU each ({seconds[0, 1] / processor:4.0%})"
         )
 
 

@@ -181,3 +181,4 @@ def test_erasing_a_contributor_leaves_nothing_of_theirs(shared, lake, card):
     tables = ("members", "samples", "sites", "changes")
     left = repr([shared.query(f"select * from {table}") for table in tables])
     assert not any(trace in left for trace in (name, "51.123456", sample["id"]))
+    assert not any(name.encode() in path.read_bytes() for path in shared.data.glob("*.sqlite*"))

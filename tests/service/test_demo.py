@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.service.support import Lake, answer, by_parameter, distinct, refusal
+from tests.service.support import Lake, answer, by_parameter, distinct, refusal, rendered
 
 
 def test_the_demo_is_ready_to_explore(server):
@@ -26,6 +26,27 @@ def test_the_demo_is_ready_to_explore(server):
         f"/public/demo/maps/{map['id']}/{map['result']['layers'][0]['file']}"
     )
     assert layer.content.startswith(b"\x89PNG")
+
+
+def test_card_and_white_sheet_collectors_each_get_their_own_model(lake, photos):
+    survey(lake, photos, "2026-03-14", lab_factor=1)
+    rows = ["site,date,turbidity"]
+    for ntu in (2, 3, 5, 8, 12, 17, 25, 35, 50, 70):
+        sheet = rendered(ntu, card=False, photos=1, size=(320, 240))
+        answer(lake.submit(sheet.water, sheet.reference, site=f"W{ntu}"))
+        rows.append(f"W{ntu},2026-03-14,{ntu}")
+    lake.import_lab("\n".join(rows))
+    for calibration in ("card", "white-sheet"):
+        lake.run("train", calibration=calibration, promote=True)
+    assert [model["live"] for model in lake.get("/models")] == [True, True]
+
+    sheet = rendered(20, card=False, photos=1, size=(320, 240))
+    sample = answer(lake.submit(sheet.water, sheet.reference, latitude=6.9, longitude=79.8))
+    (estimate,) = sample["estimates"]
+    assert (estimate["model"], estimate["decision"]) == ("colour-forest v2", "exceeds")
+    assert estimate["low"] < 20 < estimate["high"]
+    with_card = answer(lake.submit([distinct(photos["S07"][0])]))
+    assert by_parameter(with_card["estimates"])["turbidity"]["model"] == "colour-forest v1"
 
 
 def survey(lake, photos, day, lab_factor):

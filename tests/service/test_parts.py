@@ -50,8 +50,8 @@ def test_a_sweep_takes_only_what_a_crash_left_loose(tmp_path):
         files.put(f"{folder}/original", b"photo")
     with database.writing() as session:
         folders.release(session, ["1/loose"])
-    with folders.staged(database, files, 1, 1) as (in_progress,):
-        files.put(f"{in_progress}/original", b"photo")
+    with folders.staged(database, files, 1, 1) as stage:
+        files.put(f"{stage.folder}/original", b"photo")
         folders.sweep(database, files)
         assert len(files.names("1")) == 2
     assert files.names("1") == ["unknown/original"]

@@ -54,9 +54,13 @@ class Guard:
         return request.state.admitted
 
 
-def _identify(request: Request) -> Member:
+def _token(request: Request) -> str | None:
     scheme, token = get_authorization_scheme_param(request.headers.get("Authorization"))
-    member = access.identify(runtime_of(request), token if scheme.lower() == "bearer" else None)
+    return token if scheme.lower() == "bearer" else None
+
+
+def _identify(request: Request) -> Member:
+    member = access.identify(runtime_of(request), _token(request))
     request.state.member_id = member.id
     return member
 
@@ -73,7 +77,8 @@ def _published(request: Request) -> InProject:
 def _with_role(role: Role, body: Body = JSON) -> Any:
     def admit(request: Request) -> Caller:
         runtime = runtime_of(request)
-        caller = access.enter(runtime, _identify(request), request.path_params["slug"], role)
+        caller = access.enter(runtime, _token(request), request.path_params["slug"], role)
+        request.state.member_id = caller.member.id
         if body.is_upload or (request.method != "GET" and not caller.is_staff):
             factor = _STAFF_ALLOWANCE if caller.is_staff else 1
             allowance = runtime.settings.uploads_per_minute * factor

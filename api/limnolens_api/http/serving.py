@@ -1,5 +1,6 @@
 """Starting the server."""
 
+import gc
 import signal
 import socket
 import sys
@@ -46,4 +47,5 @@ def serve(runtime: Runtime, listener: socket.socket, *, with_worker: bool) -> No
     with ExitStack() as running:
         if with_worker:
             running.enter_context(supervised_worker(runtime.settings))
+        gc.freeze()  # Or each full collection walks all that the imports made, for 200 ms.
         uvicorn.Server(config).run([listener])

@@ -13,7 +13,7 @@ from limnolens_api.services import lab, placing
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.lab_frames import Matched, Values, match
 from limnolens_api.services.lab_visits import LabMatch, read_visits, visit_of
-from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
 
@@ -56,7 +56,7 @@ def _update_samples(run: Run, matched: Matched, stored: dict[int, Values]) -> No
     changed = sorted(id for id in {*wanted, *stored} if wanted.get(id) != stored.get(id))
     for ids in in_batches(run, changed, "Updating samples", 0.6, 0.9):
         with run.writing() as session:
-            query = select(Sample).where(Sample.id.in_(ids)).options(with_examinations())
+            query = select(Sample).where(Sample.id.in_(ids)).options(WITH_EXAMINATIONS)
             for sample in session.scalars(query).all():
                 session.execute(delete(LabValue).where(LabValue.sample_id == sample.id))
                 # One that was corrected meanwhile gets nothing now, and has queued another match.

@@ -5,12 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from huey import RedisHuey, SqliteHuey
-from huey.exceptions import ConfigurationError
 from huey.serializer import JSONSerializer
 
 from limnolens.errors import InputError
 
 _log = logging.getLogger(__name__)
+
+
+def _redis(url: str) -> object:
+    from redis import ConnectionPool
+
+    # Without these, a Redis that has gone silent would hold up the request that adds a job.
+    return ConnectionPool.from_url(url, socket_connect_timeout=3, socket_timeout=5)
 
 
 class Queue:
@@ -21,8 +27,8 @@ class Queue:
             if isinstance(location, Path):
                 self.huey = SqliteHuey(filename=str(location), **common)
             else:
-                self.huey = RedisHuey(url=location, **common)
-        except ConfigurationError as error:
+                self.huey = RedisHuey(connection_pool=_redis(location), **common)
+        except ImportError as error:
             raise InputError("Redis needs `pip install limnolens[cluster]`") from error
         self._task = self.huey.task(name="run")(run)
 

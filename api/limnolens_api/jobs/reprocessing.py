@@ -9,7 +9,7 @@ from limnolens_api.jobs.runner import Run, in_batches
 from limnolens_api.services.listing import within
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.requests import ReprocessRequest
-from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.tables import Photo, Sample
@@ -25,7 +25,7 @@ def reprocess(run: Run) -> None:
         if request.photos:
             _examine_again(run, ids)
         with run.writing() as session:
-            query = select(Sample).where(Sample.id.in_(ids)).options(with_examinations())
+            query = select(Sample).where(Sample.id.in_(ids)).options(WITH_EXAMINATIONS)
             for sample in session.scalars(query).all():
                 refresh(session, caller, sample, models)
     with run.finishing() as (_, job):

@@ -19,7 +19,6 @@ from sqlalchemy.orm import Session
 from limnolens.errors import InputError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
-from limnolens_api.store.folders import keep
 from limnolens_api.store.tables import Job, Member, Project, now
 
 _log = logging.getLogger(__name__)
@@ -78,10 +77,10 @@ class Run:
     @contextmanager
     def finishing_with(self, outputs: Path) -> Iterator[tuple[Session, Job]]:
         """`finishing`, for a job whose result includes the files in `outputs`."""
-        with self.caller.staged() as (folder,):
-            names = self.caller.runtime.files.put_folder(folder, outputs)
+        with self.caller.staged() as stage:
+            names = self.caller.runtime.files.put_folder(stage.folder, outputs)
             with self.finishing() as (session, job):
-                job.folder, job.files = keep(session, folder), names
+                job.folder, job.files = stage.keep(session), names
                 yield session, job
 
 

@@ -21,7 +21,7 @@ from limnolens_api.services.findings import findings
 from limnolens_api.services.listing import Period
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.requests import MapRequest, ReportRequest
-from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import analyse_sample
 from limnolens_api.services.seasons import FEWEST_SITES, Reading, season_change
 
@@ -83,7 +83,7 @@ def _gather(run: Run, period: Period) -> Season:
     """Every photo is scored afresh by the live models, whichever scored it when it came."""
     season = Season(defaultdict(list), defaultdict(list), Counter())
     models = list(live_models(run.caller).values())
-    for visit in findings(run.caller, period, load=with_examinations()):
+    for visit in findings(run.caller, period, load=WITH_EXAMINATIONS):
         season.visits[visit.sample.review if visit.sample else "lab only"] += 1
         season.visits["flagged"] += bool(visit.sample and visit.sample.flagged)
         for found in map(Estimate.model_validate, visit.measured):

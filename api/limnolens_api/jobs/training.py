@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-from sqlalchemy.orm import Session
 
 from limnolens.campaign.extraction import feature_rows
 from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
-from limnolens.inference.card import ModelCard
 from limnolens.inference.model import read_card
 from limnolens.studies.confirmation import confirm_model
 from limnolens.studies.registry import load_study
@@ -19,23 +17,24 @@ from limnolens_api.services.findings import Finding, as_cell, findings, sampled
 from limnolens_api.services.listing import Period
 from limnolens_api.services.models import add_version, make_live
 from limnolens_api.services.requests import ConfirmRequest, TrainRequest
-from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import analyse_sample
-from limnolens_api.store.folders import keep
 from limnolens_api.store.tables import Json, ModelVersion
 
 
 def train_model(run: Run) -> None:
     request, out = TrainRequest.model_validate(run.job.options), run.scratch / "model"
     options = TrainOptions(
-        **request.model_dump(include={"targets", "features", "limit", "seed"}),
+        **request.model_dump(
+            include={"targets", "features", "limit", "calibration", "sky", "seed"}
+        ),
         standard=run.caller.settings.standard_in_force,
     )
     card = train(request.study, _table(run, request.study, request), out, options, run.progress)
-    with run.caller.staged() as (folder,):
-        run.caller.runtime.files.put_folder(folder, out)
+    with run.caller.staged() as stage:
+        run.caller.runtime.files.put_folder(stage.folder, out)
         with run.finishing() as (session, job):
-            model = _register(session, run, card, folder)
+            model = add_version(session, run.caller, card, stage.keep(session))
             job.result = _outcome(model, {name: one.verdict for name, one in card.targets.items()})
             if request.promote and any(target.usable for target in card.targets.values()):
                 make_live(session, run.caller, model)
@@ -48,17 +47,13 @@ def confirm(run: Run) -> None:
         tested = run.caller.find(session, ModelVersion, request.model_id)
     run.caller.runtime.files.get_folder(tested.folder, out)
     checks = confirm_model(out, _table(run, tested.study, request))
-    with run.caller.staged() as (folder,):
-        run.caller.runtime.files.put_folder(folder, out)
+    with run.caller.staged() as stage:
+        run.caller.runtime.files.put_folder(stage.folder, out)
         with run.finishing() as (session, job):
-            model = _register(session, run, read_card(out), folder)
+            model = add_version(session, run.caller, read_card(out), stage.keep(session))
             job.result = _outcome(model, {name: one.verdict for name, one in checks.items()})
             if session.get_one(ModelVersion, tested.id).live:
                 make_live(session, run.caller, model)
-
-
-def _register(session: Session, run: Run, card: ModelCard, folder: str) -> ModelVersion:
-    return add_version(session, run.caller, card, keep(session, folder))
 
 
 def _outcome(model: ModelVersion, verdicts: dict[str, str]) -> Json:
@@ -79,7 +74,7 @@ def _table(run: Run, study: str, period: Period) -> Path:
 
 
 def _photo_rows(run: Run, period: Period) -> Iterator[Json]:
-    for found in sampled(run.caller, period, load=with_examinations()):
+    for found in sampled(run.caller, period, load=WITH_EXAMINATIONS):
         if found.sample and found.measured:
             result = analyse_sample(run.caller, found.sample, ())
             for row in feature_rows(result, found.site.name, found.sample.uuid):

@@ -3,13 +3,20 @@
 import hashlib
 import secrets
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from limnolens_api.errors import MissingError, RoleError, SignInError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller, Role, holds
 from limnolens_api.store.tables import Member, Project
+
+_HOLDER = (
+    select(Member, Project)
+    .select_from(Member)
+    .outerjoin(Project, Project.slug == bindparam("slug"))
+    .where(Member.token_hash == bindparam("hash"), Member.revoked_at.is_(None))
+)
 
 
 def new_secret() -> str:
@@ -40,18 +47,12 @@ def server_admin(session: Session) -> Member | None:
 
 
 def identify(runtime: Runtime, token: str | None) -> Member:
-    if not token:
-        raise SignInError("send a token as `Authorization: Bearer TOKEN`")
-    with runtime.database.reading() as session:
-        member = session.scalar(select(Member).where(Member.token_hash == hash_secret(token)))
-    if member is None or member.revoked_at:
-        raise SignInError("this token is unknown or was revoked; ask the project for a new link")
-    return member
+    return _holder(runtime, token, "")[0]
 
 
-def enter(runtime: Runtime, member: Member, slug: str, role: Role) -> Caller:
+def enter(runtime: Runtime, token: str | None, slug: str, role: Role) -> Caller:
     """Another project's token gets one answer, whether or not the project exists."""
-    project = project_named(runtime, slug)
+    member, project = _holder(runtime, token, slug if slug.isprintable() else "")
     if member.project_id is not None and (project is None or project.id != member.project_id):
         raise RoleError("this token belongs to another project")
     if project is None:
@@ -59,6 +60,16 @@ def enter(runtime: Runtime, member: Member, slug: str, role: Role) -> Caller:
     if not holds(member, role):
         raise RoleError(f"this needs the {role} role, and the token has the {member.role} role")
     return Caller(runtime, project, member)
+
+
+def _holder(runtime: Runtime, token: str | None, slug: str) -> tuple[Member, Project | None]:
+    if not token:
+        raise SignInError("send a token as `Authorization: Bearer TOKEN`")
+    with runtime.database.reading() as session:
+        found = session.execute(_HOLDER, {"hash": hash_secret(token), "slug": slug}).first()
+    if found is None:
+        raise SignInError("this token is unknown or was revoked; ask the project for a new link")
+    return found[0], found[1]
 
 
 def require_server_admin(member: Member) -> None:

@@ -66,7 +66,7 @@ class Caller(InProject):
     def writing(self) -> AbstractContextManager[Session]:
         return self.runtime.database.writing(self.project.id)
 
-    def staged(self, count: int = 1) -> AbstractContextManager[list[str]]:
+    def staged(self, count: int = 1) -> AbstractContextManager[folders.Stage]:
         return folders.staged(self.runtime.database, self.runtime.files, self.project.id, count)
 
     def sweep(self) -> None:

@@ -10,7 +10,7 @@ from limnolens.imaging.screening import LIMITS, Rule
 from limnolens.mapping.options import MethodName
 from limnolens.photos.reading import PHOTO_SUFFIXES
 from limnolens.results import NOTICE
-from limnolens.studies.registry import study_names
+from limnolens.studies.registry import study_names, study_titles
 from limnolens_api.services.bottles import ALPHABET
 from limnolens_api.services.project_settings import built_in_standard
 from limnolens_api.services.schema import View
@@ -29,6 +29,7 @@ class Catalogue(View):
     parameters: dict[str, ParameterView]
     standards: list[Standard]
     studies: list[str]
+    study_titles: dict[str, str]
     map_methods: tuple[str, ...] = get_args(MethodName)
     indices: tuple[str, ...]
     column_roles: tuple[str, ...]
@@ -47,11 +48,12 @@ def catalogue() -> Catalogue:
         indices=indices.INDEX_NAMES,
         column_roles=get_args(column_mapping.Role),
         parameters={
-            id: ParameterView(**vars(one) | {"other_bases": [*one.other_bases]})
+            id: ParameterView.model_validate(vars(one) | {"other_bases": [*one.other_bases]})
             for id, one in PARAMETERS.items()
         },
         standards=list(map(built_in_standard, standard_names())),
         studies=study_names(),
+        study_titles=study_titles(),
         screening=LIMITS,
         limits={name.lower(): value for name, value in vars(limits).items() if name.isupper()},
     )

@@ -34,7 +34,9 @@ def seed_demo(runtime: Runtime, new_admin_token: str | None, progress: Progress)
     assert admin is not None
     if access.project_named(runtime, DEMO.slug) is None:
         projects.create_project(runtime, admin, DEMO)
-    caller = access.enter(runtime, admin, DEMO.slug, "admin")
+    project = access.project_named(runtime, DEMO.slug)
+    assert project is not None
+    caller = Caller(runtime, project, admin)
     with caller.reading() as session:
         mapped = select(Job.id).where(Job.project_id == caller.project.id, Job.kind == "map")
         is_seeded = session.scalar(mapped.limit(1)) is not None

@@ -32,5 +32,6 @@ def erase_member(caller: Caller, member_id: int) -> Erased:
                 remove(session, caller, sample)
         if not batch:
             caller.sweep()
+            caller.runtime.database.forget_deleted()
             return Erased(samples=erased)
         erased += len(batch)

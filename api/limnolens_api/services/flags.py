@@ -1,8 +1,9 @@
 """Doubts about a sample's record. None refuses an upload: they are for whoever reviews it."""
 
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from limnolens.sample_advice import POOR_ACCURACY_M
@@ -28,52 +29,65 @@ FLAGS = {
 }
 
 
+_ANOTHER = exists().where(Sample.project_id == bindparam("project"), Sample.id != bindparam("id"))
+# The bounds on `taken_at` follow from an equal day, but they are what the indexes can use.
+_THAT_DAY = (
+    Sample.day == bindparam("day"),
+    Sample.taken_at.between(bindparam("since"), bindparam("until")),
+)
+_SAME_FIX = (
+    Sample.member_id == bindparam("member"),
+    Sample.latitude == bindparam("latitude"),
+    Sample.longitude == bindparam("longitude"),
+)
+_SAME_BOTTLE = Sample.bottle_key == bindparam("bottle")
+_HOLDERS = (
+    select(Sample.project_id)
+    .join(Photo)
+    .where(Photo.sha256.in_(bindparam("hashes", expanding=True)), Sample.id != bindparam("id"))
+    .subquery()
+)
+_REPEATS = select(
+    _ANOTHER.where(*_SAME_FIX, *_THAT_DAY).label("fix"),
+    _ANOTHER.where(_SAME_BOTTLE).label("bottle"),
+    _ANOTHER.where(_SAME_BOTTLE, *_THAT_DAY).label("bottle_that_day"),
+    # The sum makes SQLite start from the hashes, and not from all the project's samples.
+    exists().where(_HOLDERS.c.project_id + 0 == bindparam("project")).label("photo"),
+)
+
+
 def find_flags(session: Session, sample: Sample, notes: Notes, site_radius_m: float) -> list[str]:
-    here = point(sample.latitude, sample.longitude)
+    here, repeats = point(sample.latitude, sample.longitude), _repeats(session, sample)
     site = sample.site and point(sample.site.latitude, sample.site.longitude)
+    from_site_m = distance_m(here, site) if here and site else 0
+    # Labs number their bottles afresh on each survey; our codes never repeat.
+    is_ours = sample.bottle and is_our_code(sample.bottle)
     found = {
         "no-position": here is None and sample.site is None,
         "poor-fix": (sample.accuracy_m or 0) > POOR_ACCURACY_M,
         "stale-fix": (notes.fix_age_s or 0) > STALE_FIX_S,
-        "repeated-fix": sample.position_source in ("gnss", "exif") and _same_fix(session, sample),
-        "far-from-site": here
-        and site
-        and distance_m(here, site) > FAR_FROM_SITE_RADII * site_radius_m,
+        "repeated-fix": sample.position_source in ("gnss", "exif") and repeats.fix,
+        "far-from-site": from_site_m > FAR_FROM_SITE_RADII * site_radius_m,
         "no-time": sample.time_source == "received",
         "future-time": sample.taken_at > sample.created_at + timedelta(days=1),
-        "repeated-photo": _same_photo(session, sample),
+        "repeated-photo": repeats.photo,
         "mistyped-bottle": sample.bottle and is_mistyped(sample.bottle),
-        "repeated-bottle": _same_bottle(session, sample),
+        "repeated-bottle": repeats.bottle if is_ours else repeats.bottle_that_day,
     }
     return [code for code, raised in found.items() if raised]
 
 
-def _same_fix(session: Session, sample: Sample) -> bool:
-    same_place = Sample.latitude == sample.latitude, Sample.longitude == sample.longitude
-    same_outing = Sample.member_id == sample.member_id, Sample.day == sample.day
-    return _another(session, sample, *same_place, *same_outing, _near_in_time(sample))
-
-
-def _same_photo(session: Session, sample: Sample) -> bool:
-    hashes = [photo.sha256 for photo in sample.photos if photo.role == "water"]
-    holders = select(Sample.project_id).join(Photo).where(Photo.sha256.in_(hashes))
-    return sample.project_id in session.scalars(holders.where(Sample.id != sample.id)).all()
-
-
-def _same_bottle(session: Session, sample: Sample) -> bool:
-    if sample.bottle is None:
-        return False
-    # Labs number their bottles afresh on each survey; our codes never repeat.
-    when = () if is_our_code(sample.bottle) else (Sample.day == sample.day, _near_in_time(sample))
-    return _another(session, sample, Sample.bottle_key == sample.bottle_key, *when)
-
-
-def _near_in_time(sample: Sample) -> ColumnElement[bool]:
-    """Implied by an equal day, but this is what the indexes can use."""
-    slack = timedelta(days=2)
-    return Sample.taken_at.between(sample.taken_at - slack, sample.taken_at + slack)
-
-
-def _another(session: Session, sample: Sample, *alike: ColumnElement[bool]) -> bool:
-    others = Sample.project_id == sample.project_id, Sample.id != sample.id
-    return bool(session.scalar(select(exists().where(*others, *alike))))
+def _repeats(session: Session, sample: Sample) -> Any:
+    keys = {
+        "project": sample.project_id,
+        "id": sample.id or 0,
+        "member": sample.member_id,
+        "latitude": sample.latitude,
+        "longitude": sample.longitude,
+        "day": sample.day,
+        "since": sample.taken_at - timedelta(days=2),
+        "until": sample.taken_at + timedelta(days=2),
+        "bottle": sample.bottle_key,
+        "hashes": [photo.sha256 for photo in sample.photos if photo.role == "water"],
+    }
+    return session.connection().execute(_REPEATS, keys).one()

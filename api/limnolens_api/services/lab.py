@@ -19,7 +19,7 @@ from limnolens_api.services.caller import Caller
 from limnolens_api.services.lab_visits import LabMatch, Visits, read_visits
 from limnolens_api.services.schema import Page, View, sha256_of
 from limnolens_api.store.files import ORIGINAL
-from limnolens_api.store.folders import keep, release
+from limnolens_api.store.folders import release
 from limnolens_api.store.paging import newest_first
 from limnolens_api.store.tables import Job, Json, LabFile, LabResult
 
@@ -72,9 +72,9 @@ def start_import(
         cause = seen.problems[0].message if seen.problems else "it holds none"
         raise InputError(f"{name}: no result could be read: {cause}")
     sha256 = sha256_of(file)
-    with caller.staged() as (folder,):
+    with caller.staged() as stage:
         file.seek(0)
-        caller.runtime.files.put(f"{folder}/{ORIGINAL}", file)
+        caller.runtime.files.put(f"{stage.folder}/{ORIGINAL}", file)
         with caller.writing() as session:
             job = _earlier_import(session, caller, sha256, seen.mapping)
             if job is None:
@@ -89,7 +89,7 @@ def start_import(
                     sha256=sha256,
                     mapping=seen.mapping,
                     file=name,
-                    folder=keep(session, folder),
+                    folder=stage.keep(session),
                 )
             return jobs.JobView.model_validate(job)
 

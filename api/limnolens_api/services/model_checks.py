@@ -12,16 +12,17 @@ from uuid import UUID
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import exists, select
+from sqlalchemy import exists
 
 from limnolens.inference.card import HELD_OUT_FILE, TargetCard
 from limnolens.inference.estimates import STARTER_NAME
 from limnolens.inference.model import Model
+from limnolens_api.services import models
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.findings import Finding, sampled
 from limnolens_api.services.listing import Period
 from limnolens_api.services.loaded_models import models_with_ids
-from limnolens_api.services.samples import with_examinations
+from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.schema import View
 from limnolens_api.services.scoring import analyse_sample
 from limnolens_api.store.tables import LabValue, ModelVersion, Sample
@@ -95,12 +96,10 @@ def performance(caller: Caller, model_id: int) -> list[Performance]:
 
 def compare(caller: Caller, model_id: int) -> list[Comparison]:
     candidate, measured = _contender(caller, model_id), _measured_samples(caller)
-    rivals = [_Contender(None, {})]
     with caller.reading() as session:
-        same = ModelVersion.study == caller.find(session, ModelVersion, model_id).study
-        live = select(ModelVersion.id).where(ModelVersion.project_id == caller.project.id, same)
-        live = live.where(ModelVersion.live, ModelVersion.id != model_id)
-        rivals += [_contender(caller, id) for id in session.scalars(live)]
+        others = models.rivals(session, caller.find(session, ModelVersion, model_id))
+    live = [_contender(caller, one.id) for one in others if one.live and one.id != model_id]
+    rivals = [_Contender(None, {}), *live]
     ours, *theirs = (_pairs(caller, each, measured) for each in (candidate, *rivals))
     comparisons = []
     for id, target in _targets(candidate).items():
@@ -146,7 +145,7 @@ def _answers_for(contender: _Contender, parameter: str) -> bool:
 def _measured_samples(caller: Caller) -> list[Finding]:
     has_lab = exists().where(LabValue.sample_id == Sample.id)
     has_readings = Sample.summary[("measurements", 0, "source")].as_string().is_not(None)
-    found = sampled(caller, Period(), has_lab | has_readings, load=with_examinations())
+    found = sampled(caller, Period(), has_lab | has_readings, load=WITH_EXAMINATIONS)
     return list(islice(found, NEWEST_SAMPLES))
 
 

@@ -1,4 +1,4 @@
-"""The model registry: versions that never change, of which one a study is live."""
+"""The model registry: versions that never change, and which of them are live."""
 
 from datetime import datetime
 
@@ -92,15 +92,28 @@ def roll_back(caller: Caller, model_id: int) -> ModelView | None:
         return ModelView.model_validate(live) if live else None
 
 
+def rivals(session: Session, model: ModelVersion) -> list[ModelVersion]:
+    """The versions, itself among them, of which one can be live: those for the same photos."""
+
+    def takes(version: ModelVersion) -> tuple[str | None, bool]:
+        return version.card["calibration"], version.card["sky_corrected"]
+
+    same = ModelVersion.project_id == model.project_id, ModelVersion.study == model.study
+    versions = session.scalars(
+        select(ModelVersion).where(*same).options(undefer(ModelVersion.card))
+    )
+    return [version for version in versions if takes(version) == takes(model)]
+
+
 def _top(session: Session, like: ModelVersion) -> Promotion | None:
-    same = ModelVersion.project_id == like.project_id, ModelVersion.study == like.study
-    stack = select(Promotion).join(ModelVersion).where(*same).order_by(Promotion.id.desc())
-    return session.scalar(stack.limit(1))
+    stack = select(Promotion).where(
+        Promotion.model_id.in_([one.id for one in rivals(session, like)])
+    )
+    return session.scalar(stack.order_by(Promotion.id.desc()).limit(1))
 
 
 def _follow_stack(session: Session, like: ModelVersion) -> ModelVersion | None:
     top = _top(session, like)
-    same = ModelVersion.project_id == like.project_id, ModelVersion.study == like.study
-    for version in session.scalars(select(ModelVersion).where(*same)):
+    for version in rivals(session, like):
         version.live = top is not None and version.id == top.model_id
     return session.get(ModelVersion, top.model_id) if top else None

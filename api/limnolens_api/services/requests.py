@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from limnolens.inference.inputs import Calibration
 from limnolens.mapping.options import MethodName
 from limnolens_api.services.listing import Period
 from limnolens_api.services.notes import ParameterId
@@ -24,6 +25,12 @@ class TrainRequest(Period):
     targets: list[Name] = Field(default=[], description="By default, the study chooses.")
     features: list[Name] = Field(default=[])
     limit: float | None = None
+    calibration: Calibration | None = Field(
+        default=None, description="Which photos to train on; by default, the commonest."
+    )
+    sky: bool | None = Field(
+        default=None, description="Use sky-corrected colour; by default, if all photos have it."
+    )
     seed: int = Field(default=0, ge=0, le=2**31 - 1)
     promote: bool = Field(
         default=False, description="Make it live at once, if any target is usable."

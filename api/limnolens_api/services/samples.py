@@ -4,9 +4,8 @@ from typing import Self
 from uuid import UUID
 
 from pydantic import model_validator
-from sqlalchemy import select
-from sqlalchemy.orm import Session, selectinload
-from sqlalchemy.orm.interfaces import ORMOption
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from limnolens_api.errors import ConflictError, MissingError
 from limnolens_api.services import jobs, placing
@@ -32,21 +31,49 @@ class Verdict(Input):
         return self
 
 
-def with_examinations() -> ORMOption:
-    return selectinload(Sample.photos).undefer(Photo.examination)
+WITH_EXAMINATIONS = selectinload(Sample.photos).undefer(Photo.examination)
+
+_THIS_ONE = Sample.project_id == bindparam("project"), Sample.uuid == bindparam("uuid")
+_WHOLE = (
+    select(Sample)
+    .where(*_THIS_ONE)
+    .options(
+        joinedload(Sample.photos).undefer(Photo.examination),
+        joinedload(Sample.site),
+        joinedload(Sample.member),
+    )
+)
+_HELD = select(Sample.member_id, Photo.role, Photo.sha256).outerjoin(Photo).where(*_THIS_ONE)
 
 
 def look_up(session: Session, place: InProject, uuid: UUID) -> Sample | None:
-    same = Sample.project_id == place.project.id, Sample.uuid == str(uuid)
-    return session.scalar(select(Sample).where(*same).options(with_examinations()))
+    found = session.scalars(_WHOLE, {"project": place.project.id, "uuid": str(uuid)})
+    return found.unique().one_or_none()
+
+
+def photos_held(caller: Caller, uuid: UUID) -> set[tuple[str, str]] | None:
+    """Each photo's role and hash, or None if the caller has no such sample."""
+    with caller.reading() as session:
+        rows = session.execute(_HELD, {"project": caller.project.id, "uuid": str(uuid)}).all()
+    if not rows or not _may_touch(caller, rows[0].member_id):
+        return None
+    return {(role, sha256) for _, role, sha256 in rows if role}
 
 
 def find_sample(session: Session, caller: Caller, uuid: UUID) -> Sample:
     """Collectors find only their own."""
     sample = look_up(session, caller, uuid)
-    if sample is None or not (caller.is_staff or sample.member_id == caller.member.id):
-        raise MissingError(f"there is no sample {uuid}; open it with PUT first")
+    if sample is None or not _may_touch(caller, sample.member_id):
+        raise no_such_sample(uuid)
     return sample
+
+
+def no_such_sample(uuid: UUID) -> MissingError:
+    return MissingError(f"there is no sample {uuid}; open it with PUT first")
+
+
+def _may_touch(caller: Caller, collector_id: int) -> bool:
+    return caller.is_staff or collector_id == caller.member.id
 
 
 def find_or_start(session: Session, caller: Caller, uuid: UUID) -> tuple[Sample, bool]:
@@ -54,7 +81,7 @@ def find_or_start(session: Session, caller: Caller, uuid: UUID) -> tuple[Sample,
     sample = look_up(session, caller, uuid)
     if sample is None:
         return _blank(caller, uuid), True
-    if not (caller.is_staff or sample.member_id == caller.member.id):
+    if not _may_touch(caller, sample.member_id):
         raise ConflictError("another collector has sent this sample already")
     return sample, False
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from limnolens.analysis import conclude
+from limnolens.chemistry.parameters import MICROBES_AND_TOXINS
 from limnolens.chemistry.standards import Standard
 from limnolens.examination import Examination
 from limnolens.imaging.screening import Problem
@@ -35,6 +36,21 @@ _AVOID_CONTACT = Problem(
     "photos show. Keep people and animals out of the water. This sample is flagged to the project.",
 )
 
+_NOTICE_WITH_MICROBES = (
+    "This is screening. Only the bacteria and toxins listed were measured, so it does not show "
+    "that water is safe to drink or to swim in."
+)
+
+_OF_SAMPLE = LabValue.sample_id == bindparam("sample")
+_LAB_VALUES = select(LabValue).where(_OF_SAMPLE).order_by(LabValue.parameter)
+_UNLINK = delete(LabValue).where(_OF_SAMPLE)
+_ANY_RESULT = exists().where(LabResult.project_id == bindparam("project"))
+_LAB_MAY_MATCH = select(
+    _ANY_RESULT.where(LabResult.day == bindparam("on"))
+    | _ANY_RESULT.where(LabResult.day.is_(None))
+    | _ANY_RESULT.where(LabResult.bottle_key == bindparam("bottle"))
+)
+
 
 def refresh(session: Session, caller: Caller, sample: Sample, models: Models | None = None) -> None:
     """Call after any change to a sample. Without `models`, it keeps those that scored it."""
@@ -42,22 +58,19 @@ def refresh(session: Session, caller: Caller, sample: Sample, models: Models | N
     notes, old_site, old_link = notes_of(sample), sample.site, _lab_link(sample)
     with session.no_autoflush:
         result = analyse_sample(caller, sample, list(models.values()))
-    _set_time(sample, notes, result, caller.settings.zone)
-    _set_place(session, caller, sample, notes, result)
-    sample.bottle, sample.bottle_key = notes.bottle, notes.bottle and bottle_key(notes.bottle)
-    sample.device = next((each.device for each in result.photos if each.device), notes.device)
-    if _lab_link(sample) != old_link:
-        _relink_lab(session, caller, sample)
-    _set_result(
-        sample,
-        notes,
-        result,
-        _measurements(session, sample, notes, caller.settings.standard_in_force),
-    )
-    sample.model_ids = list(models)
-    sample.flags = find_flags(session, sample, notes, caller.settings.site_radius_m)
+        _set_time(sample, notes, result, caller.settings.zone)
+        _set_place(session, caller, sample, notes, result)
+        sample.bottle, sample.bottle_key = notes.bottle, notes.bottle and bottle_key(notes.bottle)
+        sample.device = next((each.device for each in result.photos if each.device), notes.device)
+        if _lab_link(sample) != old_link:
+            _relink_lab(session, caller, sample)
+        _set_result(sample, notes, result, _measurements(session, caller, sample, notes))
+        sample.model_ids = list(models)
+        sample.flags = find_flags(session, sample, notes, caller.settings.site_radius_m)
     session.add(sample)
-    placing.drop_if_abandoned(session, old_site)
+    session.flush()
+    if sample.site is not old_site:
+        placing.drop_if_abandoned(session, old_site)
 
 
 def analyse_sample(place: InProject, sample: Sample, models: Sequence[Model]) -> SampleResult:
@@ -96,7 +109,7 @@ def _set_place(
     before = None if sample.position_source == "site" else point(sample.latitude, sample.longitude)
     if pinned := sample.corrections.get("site_id"):
         sample.site = session.get_one(Site, pinned)
-    elif notes.site or sample.site is None or here != before:
+    elif not _is_placed(sample.site, notes.site, has_moved=here != before):
         sample.site = placing.choose_site(session, caller, notes.site, here)
     at_site = sample.site and point(sample.site.latitude, sample.site.longitude)
     sample.latitude, sample.longitude = here or at_site or (None, None)
@@ -105,33 +118,27 @@ def _set_place(
     sample.position_source = sources[result.position_source]
 
 
+def _is_placed(site: Site | None, name: str | None, *, has_moved: bool) -> bool:
+    return site is not None and not has_moved and name in (None, site.name)
+
+
 def _lab_link(sample: Sample) -> tuple[object, ...]:
     return sample.bottle_key, sample.site, sample.day, sample.time_source
 
 
 def _relink_lab(session: Session, caller: Caller, sample: Sample) -> None:
     """Values joined by the old bottle, site or date go at once; a job looks for the right ones."""
-    stale = session.scalars(
-        delete(LabValue).where(LabValue.sample_id == (sample.id or 0)).returning(LabValue.id)
-    ).all()
-    ours = exists().where(LabResult.project_id == sample.project_id)
-    waiting = ours.where(LabResult.day == sample.day) | ours.where(LabResult.day.is_(None))
-    waiting |= ours.where(LabResult.bottle_key == (sample.bottle_key or ""))
-    if stale or session.scalar(select(waiting)):
+    keys = {"project": sample.project_id, "on": sample.day, "bottle": sample.bottle_key or ""}
+    stale = sample.id and session.connection().execute(_UNLINK, {"sample": sample.id}).rowcount
+    if stale or session.scalar(_LAB_MAY_MATCH, keys):
         jobs.add_job(session, caller, "match", {})
 
 
-def _measurements(
-    session: Session, sample: Sample, notes: Notes, standard: Standard | None
-) -> list[Estimate]:
-    query = select(LabValue).where(LabValue.sample_id == (sample.id or 0))
-    lab = [
-        lab_estimate(one, standard) for one in session.scalars(query.order_by(LabValue.parameter))
-    ]
-    return lab + [
-        measured_estimate(id, value, standard, source="meter")
-        for id, value in notes.readings.items()
-    ]
+def _measurements(session: Session, caller: Caller, sample: Sample, notes: Notes) -> list[Estimate]:
+    standard = caller.settings.standard_in_force
+    lab = session.scalars(_LAB_VALUES, {"sample": sample.id}) if sample.id else ()
+    meter = (measured_estimate(*one, standard, source="meter") for one in notes.readings.items())
+    return [*(lab_estimate(one, standard) for one in lab), *meter]
 
 
 def lab_estimate(value: LabValue, standard: Standard | None) -> Estimate:
@@ -147,6 +154,8 @@ def _set_result(
 ) -> None:
     if notes.observations:
         result.advice.insert(0, _AVOID_CONTACT)
+    if any(each.parameter in MICROBES_AND_TOXINS for each in measurements):
+        result.notice = _NOTICE_WITH_MICROBES
     sample.summary = result.model_dump(mode="json", include=_IN_SUMMARY) | {
         "measurements": [each.model_dump(mode="json") for each in measurements],
         "cover": next((photo.sha256 for photo in result.photos if photo.accepted), None),

@@ -14,17 +14,23 @@ from limnolens.errors import InputError
 from limnolens.examination import Examination, examine
 from limnolens.photos.reading import photo_size
 from limnolens.protocol import Role
-from limnolens_api.errors import MissingError
+from limnolens_api.errors import ConflictError, MissingError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.notes import BasicNotes
 from limnolens_api.services.sample_views import PhotoAnswer, SampleView, sample_view
-from limnolens_api.services.samples import find_or_start, find_sample, reopen
+from limnolens_api.services.samples import (
+    find_or_start,
+    find_sample,
+    no_such_sample,
+    photos_held,
+    reopen,
+)
 from limnolens_api.services.schema import sha256_of
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.files import ORIGINAL
-from limnolens_api.store.folders import keep, release
+from limnolens_api.store.folders import release
 from limnolens_api.store.tables import Photo, Sample
 
 Result = TypeVar("Result")
@@ -58,16 +64,24 @@ def submit_sample(
         raise InputError("water: send at least one photo of the water")
     uuid = uuid5(_SAMPLES_BY_CONTENT, repr(sorted({upload.key for upload in uploads})))
     given = notes.model_dump(mode="json", exclude_defaults=True)
-    return _take_in(caller, uploads, lambda session: find_or_start(session, caller, uuid), given)
+    fresh = _absent(photos_held(caller, uuid) or set(), uploads)
+    return _take_in(caller, fresh, lambda session: find_or_start(session, caller, uuid), given)
 
 
 def add_photo(caller: Caller, uuid: UUID, upload: Upload) -> tuple[PhotoAnswer, bool]:
     """Safe to repeat. Returns the verdict, and whether the photo is new."""
+    if (held := photos_held(caller, uuid)) is None:
+        raise no_such_sample(uuid)
     view, is_new = _take_in(
-        caller, [upload], lambda session: (find_sample(session, caller, uuid), False), {}
+        caller,
+        _absent(held, [upload]),
+        lambda session: (find_sample(session, caller, uuid), False),
+        {},
     )
-    verdicts = {(each.role, each.sha256): each for each in (*view.photos, *view.references)}
-    return PhotoAnswer(**dict(verdicts[upload.key]), sample=view), is_new
+    for verdict in (*view.photos, *view.references):
+        if (verdict.role, verdict.sha256) == upload.key:
+            return PhotoAnswer(**dict(verdict), sample=view), is_new
+    raise ConflictError("this photo was removed from the sample just now")
 
 
 def remove_photo(caller: Caller, uuid: UUID, sha256: str) -> SampleView:
@@ -97,27 +111,22 @@ def on_pixels(
 
 def _take_in(
     caller: Caller,
-    uploads: Sequence[Upload],
+    fresh: Sequence[Upload],
     find: Callable[[Session], tuple[Sample, bool]],
     given: dict[str, Any],
 ) -> tuple[SampleView, bool]:
-    with caller.reading() as session:
-        sample, _ = find(session)
-        fresh = _absent(sample, uploads)
-        if not fresh and sample.submitted == sample.submitted | given:
-            return sample_view(sample), False
-    examinations = _examine(caller, fresh)
-    models = live_models(caller)
-    with caller.staged(len(fresh)) as folders:
-        for upload, folder in zip(fresh, folders, strict=True):
+    examinations, models = _examine(caller, fresh), live_models(caller)
+    with caller.staged(len(fresh)) as stage:
+        for upload, folder in zip(fresh, stage.folders, strict=True):
             upload.file.seek(0)
             caller.runtime.files.put(f"{folder}/{ORIGINAL}", upload.file)
         with caller.writing() as session:
             sample, is_new = find(session)
-            wanted = _absent(sample, fresh)  # A twin of this request may have come first.
-            for upload, folder, examination in zip(fresh, folders, examinations, strict=True):
+            # A twin of this request may have come first.
+            wanted = _absent({(photo.role, photo.sha256) for photo in sample.photos}, fresh)
+            for upload, folder, examination in zip(fresh, stage.folders, examinations, strict=True):
                 if upload in wanted:
-                    sample.photos.append(_photo(examination, keep(session, folder)))
+                    sample.photos.append(_photo(examination, stage.keep(session, folder)))
             if wanted or sample.submitted != sample.submitted | given:
                 sample.submitted = sample.submitted | given
                 reopen(session, sample)
@@ -127,11 +136,10 @@ def _take_in(
             return sample_view(sample), bool(wanted)
 
 
-def _absent(sample: Sample, uploads: Sequence[Upload]) -> list[Upload]:
-    held = {(photo.role, photo.sha256) for photo in sample.photos}
+def _absent(held: set[tuple[str, str]], uploads: Sequence[Upload]) -> list[Upload]:
     absent = {upload.key: upload for upload in uploads if upload.key not in held}
     roles = [role for role, _ in (*held, *absent)]
-    check_photo_count(max(map(roles.count, set(roles))))
+    check_photo_count(max(map(roles.count, set(roles)), default=0))
     return list(absent.values())
 
 

@@ -14,7 +14,7 @@ from limnolens.errors import InputError
 from limnolens.progress import Progress, silent
 from limnolens_api.errors import ConflictError
 from limnolens_api.store.database import Database
-from limnolens_api.store.files import ORIGINAL, Files
+from limnolens_api.store.files import ORIGINAL, Files, sync
 from limnolens_api.store.tables import Base, Job, LabFile, Member, ModelVersion, Photo, Project
 
 _TABLES, _FILES = "limnolens.sqlite", "files/"
@@ -25,18 +25,19 @@ def back_up(database: Database, files: Files, out: Path, progress: Progress = si
     """Returns the number of files saved. `out` appears only when it is whole."""
     if out.exists():
         raise InputError(f"{out} exists already; a backup never replaces a file")
+    out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".backup-") as scratch:
-        for attempt in range(1, _ATTEMPTS + 1):
-            archive = Path(scratch, f"{attempt}.zip")
-            try:
-                count = _write(database, files, archive, progress)
+        archive = Path(scratch, "backup.zip")
+        # A file that was erased after the snapshot is missing, and the next will not name it.
+        for _ in range(_ATTEMPTS):
+            count, missing = _write(database, files, archive, progress)
+            if not missing:
                 break
-            except FileNotFoundError as error:
-                # Erased after the snapshot was taken; the next snapshot will not name it.
-                if attempt == _ATTEMPTS:
-                    raise InputError(f"a stored file is missing: {error}") from error
         archive.chmod(0o600)
+        sync(archive.parent, Path(archive.name))
         archive.replace(out)
+    if missing:
+        raise InputError(f"{out} was saved without {len(missing)} lost files, such as {missing[0]}")
     return count
 
 
@@ -59,8 +60,11 @@ def restore(database: Database, files: Files, archive: Path, progress: Progress 
     return count
 
 
-def _write(database: Database, files: Files, archive: Path, progress: Progress) -> int:
-    tables = archive.with_suffix(".sqlite")
+def _write(
+    database: Database, files: Files, archive: Path, progress: Progress
+) -> tuple[int, list[str]]:
+    """Returns the number of files named, and those that could not be found."""
+    tables, missing = archive.with_suffix(".sqlite"), []
     copy = Database(tables)
     copy.migrate()
     with database.snapshot() as rows, copy.writing() as session:
@@ -71,9 +75,14 @@ def _write(database: Database, files: Files, archive: Path, progress: Progress) 
         target.write(tables, _TABLES, zipfile.ZIP_DEFLATED)
         for done, key in enumerate(keys):
             progress(done / len(keys), "Copying files")
-            with target.open(_FILES + key, "w", force_zip64=True) as file:
-                file.writelines(files.stream(key))
-    return len(keys)
+            try:
+                content = files.get(key)
+            except FileNotFoundError:
+                missing.append(key)
+            else:
+                target.writestr(_FILES + key, content)
+    tables.unlink()
+    return len(keys), missing
 
 
 def _keys(rows: Connection, files: Files) -> list[str]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Database:
         self._is_sqlite = isinstance(location, Path)
         self.engine = _sqlite(location) if isinstance(location, Path) else _postgres(location)
         event.listen(self.engine, "handle_error", _explain)
+        self._writer = self.engine.execution_options(begin="BEGIN IMMEDIATE")
 
     def reading(self) -> Session:
         return Session(self.engine)
@@ -43,11 +44,16 @@ class Database:
 
         So a check followed by an insert is safe. Do slow work before entering.
         """
-        engine = self.engine.execution_options(begin="BEGIN IMMEDIATE")
-        with Session(engine, expire_on_commit=False) as session, session.begin():
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
             if not self._is_sqlite:
                 session.execute(select(func.pg_advisory_xact_lock(project_id)))
             yield session
+
+    def forget_deleted(self) -> None:
+        """SQLite zeroes deleted rows in the database, but keeps their old pages in its log."""
+        if self._is_sqlite:
+            with closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def migrate(self) -> None:
         from alembic import command, config, util

@@ -40,7 +40,7 @@ class Files:
         with _explained():
             self._store.put(key, content, max_concurrency=2)
         if self._root:
-            _sync(self._root, Path(key))
+            sync(self._root, Path(key))
 
     def get(self, key: str) -> bytes:
         """Raises FileNotFoundError if there is none."""
@@ -92,8 +92,8 @@ def _explained() -> Iterator[None]:
         raise UnavailableError(f"the file store is not available: {cause}") from error
 
 
-def _sync(root: Path, key: Path) -> None:
-    """obstore never calls fsync. The folders above the file may be new as well."""
+def sync(root: Path, key: Path) -> None:
+    """Flushes a file, and the folders above it, which may be new. obstore never does."""
     with (root / key).open("r+b") as file:
         os.fsync(file.fileno())
     if hasattr(os, "O_DIRECTORY"):

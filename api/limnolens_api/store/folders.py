@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from limnolens_api.store.database import Database
@@ -20,28 +20,46 @@ from limnolens_api.store.tables import LooseFolder, now
 
 _log = logging.getLogger(__name__)
 _LONGEST_WRITE = timedelta(hours=6)
+_FORGET = delete(LooseFolder).where(LooseFolder.folder == bindparam("name"))
+
+
+class Stage:
+    """New folders to write to. `keep` one in the transaction that adds its owner."""
+
+    def __init__(self, project_id: int, count: int) -> None:
+        names = [secrets.token_hex(16) for _ in range(count)]
+        self.folders = [f"{project_id}/{name[:2]}/{name}" for name in names]
+        self.kept: set[str] = set()
+
+    @property
+    def folder(self) -> str:
+        (only,) = self.folders
+        return only
+
+    def keep(self, session: Session, folder: str | None = None) -> str:
+        folder = folder or self.folder
+        session.connection().execute(_FORGET, {"name": folder})
+        self.kept.add(folder)
+        return folder
 
 
 @contextmanager
-def staged(database: Database, files: Files, project_id: int, count: int) -> Iterator[list[str]]:
-    """New folders. On leaving, those not committed with `keep` are deleted."""
-    names = [secrets.token_hex(16) for _ in range(count)]
-    folders = [f"{project_id}/{name[:2]}/{name}" for name in names]
+def staged(database: Database, files: Files, project_id: int, count: int) -> Iterator[Stage]:
+    """On leaving, the folders that were not committed are deleted."""
+    stage, deadline = Stage(project_id, count), now() + _LONGEST_WRITE
     with database.writing(project_id) as session:
-        deadline = now() + _LONGEST_WRITE
-        session.add_all(LooseFolder(folder=folder, remove_after=deadline) for folder in folders)
+        session.add_all(LooseFolder(folder=one, remove_after=deadline) for one in stage.folders)
     try:
-        yield folders
+        yield stage
+    except BaseException:
+        stage.kept.clear()  # Only the database knows whether the commit went through.
+        raise
     finally:
         try:
-            _remove(database, files, LooseFolder.folder.in_(folders))
+            if len(stage.kept) < count:
+                _remove(database, files, LooseFolder.folder.in_(stage.folders))
         except OSError as error:
             _log.warning("left unused files for a later sweep: %s", error)
-
-
-def keep(session: Session, folder: str) -> str:
-    session.execute(delete(LooseFolder).where(LooseFolder.folder == folder))
-    return folder
 
 
 def release(session: Session, folders: Sequence[str]) -> None:
@@ -59,4 +77,4 @@ def _remove(database: Database, files: Files, which: ColumnElement[bool]) -> Non
     for folder in folders:
         files.delete_folder(folder)
         with database.writing() as session:
-            session.execute(delete(LooseFolder).where(LooseFolder.folder == folder))
+            session.connection().execute(_FORGET, {"name": folder})

@@ -287,7 +287,7 @@ class ModelVersion(Base):
 
 
 class Promotion(Base):
-    """A stack for each study: its top is live, and rolling back pops it."""
+    """A stack for each study and kind of photo: its top is live, and rolling back pops it."""
 
     __tablename__ = "promotions"
 
