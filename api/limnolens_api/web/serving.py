@@ -62,5 +62,5 @@ def mount_front_ends(app: FastAPI) -> None:
     field = _FrontEnd(Path(limnolens_field.__file__).parent, _FIELD_POLICY)
     app.add_route("/", web.page("index.html"), include_in_schema=False)
     app.add_route("/public/{slug}", web.page("public.html"), include_in_schema=False)
-    app.mount("/web", GZipMiddleware(web))
-    app.mount("/field", GZipMiddleware(field))
+    app.mount("/web", GZipMiddleware(web, compresslevel=6))
+    app.mount("/field", GZipMiddleware(field, compresslevel=6))

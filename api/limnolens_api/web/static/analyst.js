@@ -54,7 +54,10 @@ async function inProject(known) {
 
 function failure(error, home) {
   if (!error.status) console.error(error);
-  const actions = [button("Try again", refresh), home && linkButton("Go to the overview", home)];
+  const actions = [
+    button("Try again", () => location.reload()),
+    home && linkButton("Go to the overview", home),
+  ];
   return [
     heading("This page did not load"),
     empty("alert", "What went wrong", error.message, actions),

@@ -1,7 +1,7 @@
 // What this server knows: parameters, standards, studies and the other choices that forms offer.
 
 import { client } from "./api.js";
-import { inNaturalOrder } from "./format.js";
+import { inNaturalOrder, typeset } from "./format.js";
 
 export const catalogue = {};
 
@@ -12,7 +12,8 @@ export async function loadCatalogue() {
 export const parameterName = (id) => catalogue.parameters[id]?.name ?? id;
 
 /** pH has no unit to show. */
-export const unitOf = (id, unit = catalogue.parameters[id]?.unit) => (id === "ph" ? "" : unit);
+export const unitOf = (id, unit = catalogue.parameters[id]?.unit ?? "") =>
+  id === "ph" ? "" : typeset(unit);
 
 export function parameterLabel(id) {
   return unitOf(id) ? `${parameterName(id)} (${unitOf(id)})` : parameterName(id);

@@ -10,7 +10,9 @@ export function number(value, digits = 3) {
 }
 
 export const whole = (value) => value.toLocaleString(LOCALE);
-export const percent = (share) => (share == null ? NOTHING : `${Math.round(100 * share)} %`);
+export const percent = (share) => (share == null ? NOTHING : `${Math.round(100 * share)}\u00a0%`);
+export const chance = (share) =>
+  share > 0.99 ? `over ${percent(0.99)}` : share < 0.01 ? `under ${percent(0.01)}` : percent(share);
 export const count = (n, one, many = `${one}s`) => `${whole(n)} ${n === 1 ? one : many}`;
 export const area = (m2) => (m2 < 10_000 ? `${number(m2, 2)} m²` : `${number(m2 / 10_000)} ha`);
 
@@ -39,3 +41,7 @@ export const words = (id) => capital(id.replace(/[_-]/g, " "));
 export const sentence = (text) => text.replace(/^[a-z]+ /, capital).replace(/[^.!?]$/, "$&.");
 export const inNaturalOrder = new Intl.Collator(LOCALE, { numeric: true }).compare;
 export const byName = (a, b) => inNaturalOrder(a.name, b.name);
+
+/** The server writes units in ASCII. */
+export const typeset = (text) =>
+  text.replace(/\bu(?=(g|S|mol)\/)/g, "µ").replaceAll(" %", "\u00a0%");

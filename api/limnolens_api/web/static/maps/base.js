@@ -21,7 +21,7 @@ export async function loadOutlines({ api }) {
 /** Returns the element and its map. `around` is what must be in view besides the outlines. */
 export function baseMap({ project, signal }, { shoreline, inlets }, around = []) {
   const element = h("div.map", { role: "group", "aria-label": "Map" });
-  const options = { attributionControl: false, zoomSnap: 0.25, maxZoom: 21, trackResize: false };
+  const options = { attributionControl: false, zoomSnap: 0.1, maxZoom: 21, trackResize: false };
   const map = L.map(element, { ...options, ...STILL, scrollWheelZoom: false });
   map.setView([20, 0], 2);
   map
@@ -68,7 +68,7 @@ function fitOnceShown(map, bounds, signal) {
   const watcher = new ResizeObserver(([{ contentRect }]) => {
     if (!contentRect.width) return;
     map.invalidateSize();
-    if (!isFitted) map.fitBounds(bounds, { padding: [40, 40], maxZoom: 18, animate: false });
+    if (!isFitted) map.fitBounds(bounds, { padding: [30, 30], maxZoom: 18, animate: false });
     isFitted = true;
   });
   watcher.observe(map.getContainer());

@@ -2,7 +2,7 @@
 
 import { fill, h, newId } from "../lib/dom.js";
 import { imageUrl } from "../lib/files.js";
-import { NOTHING, area, count, number, percent, position } from "../lib/format.js";
+import { NOTHING, area, chance, count, number, percent, position, typeset } from "../lib/format.js";
 import { bullets, callout, card, fold, twoLines } from "../parts/layout.js";
 import { toastError } from "../parts/notices.js";
 import { table } from "../parts/tables.js";
@@ -31,26 +31,29 @@ export function surfaceVerdict(summary) {
     ? ` and estimated from photos at ${summary.estimated_sites}`
     : "";
   const basis = `Measured at ${measured}${estimated}. Between sites, the surface is interpolated.`;
-  return callout(isBeyond ? "warn" : "plain", h("strong", summary.verdict), h("div", basis));
+  return callout(isBeyond ? "warn" : "plain", typeset(summary.verdict), h("div.small", basis));
 }
 
 export function surfaceFindings(summary) {
-  const amount = (value) => `≈ ${number(value)} ${summary.unit}`;
+  const amount = (value) => `≈\u00a0${number(value)}\u00a0${typeset(summary.unit)}`;
   const hotspots = {
     Hotspot: (one) => twoLines(h("strong", `H${one.rank}`), one.sites.join(", ")),
     Area: (one) =>
-      twoLines(area(one.area_m2), `${area(one.confident_area_m2 ?? 0)} with confidence`),
+      twoLines(
+        area(one.area_m2),
+        one.confident_area_m2 ? `${area(one.confident_area_m2)} with confidence` : "Uncertain",
+      ),
     Worst: (one) => amount(one.worst_value),
   };
   const inlets = {
     Inlet: (one) => h("strong", one.name),
     "Water nearby": (one) => (one.value == null ? "Not mapped" : amount(one.value)),
-    "Chance beyond limit": (one) => (one.exceedance == null ? NOTHING : percent(one.exceedance)),
+    "Chance beyond limit": (one) => (one.exceedance == null ? NOTHING : chance(one.exceedance)),
   };
   const bottles = {
     Bottle: (one) => h("strong", `B${one.rank}`),
-    Position: position,
-    "Variance removed": (one) => percent(one.variance_cut),
+    Position: (one) =>
+      twoLines(position(one), `Removes ${percent(one.variance_cut)} of the map's variance`),
   };
   const list = (name, columns, rows) => rows.length > 0 && card(name, table(name, columns, rows));
   return h(
@@ -91,7 +94,7 @@ function layerChoice(layers, show) {
     return h(
       "label.check",
       h("input", { type: "radio", name, checked: !index, onchange }),
-      layer.title,
+      typeset(layer.title),
     );
   };
   return h("fieldset", h("legend", "Layer"), layers.map(choice));

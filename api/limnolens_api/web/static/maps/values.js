@@ -4,10 +4,12 @@ import { parameterName } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
 import { day } from "../lib/format.js";
 import { icon } from "../parts/icons.js";
-import { DECISIONS, describe, isEstimate, valueOf } from "../parts/values.js";
+import { twoLines } from "../parts/layout.js";
+import { DECISIONS, amount, describe, isEstimate, valueOf } from "../parts/values.js";
 import { baseMap, hasPosition, latLng, marker } from "./base.js";
 
 const MOST_NAMED = 30;
+const GRAVEST_FIRST = ["exceeds", "uncertain", "complies", "no-limit", "unreliable"];
 
 export function pin(decision, isHollow, name) {
   const look = DECISIONS[decision];
@@ -21,31 +23,58 @@ export function newestBySite(samples, parameter) {
   return new Map(usable.reverse().map((sample) => [sample.site_id, sample]));
 }
 
-/** `samples` are newest first. `open(site, sample)` is called when a site is chosen. */
-export function valuesMap(page, { outlines, sites, samples, parameter, open }) {
-  const placed = sites.filter(hasPosition);
-  const { element, map, isPlaced } = baseMap(page, outlines, placed);
+/** `samples` are newest first. `href(site, sample)` is where choosing a site leads. */
+export function valuesMap(page, { outlines, sites, samples, parameter, href }) {
+  const newest = newestBySite(samples, parameter);
+  const entries = sites.map((site) => {
+    const sample = newest.get(site.id);
+    return { site, sample, value: sample && valueOf(sample, parameter), href: href(site, sample) };
+  });
+  const valued = entries.filter((entry) => entry.value);
+  const map = markedMap(
+    page,
+    outlines,
+    entries.filter((entry) => hasPosition(entry.site)),
+  );
+  if (!valued.length) return map;
+  return [h("div.ranked", map, ranking(valued)), legend(valued.map((entry) => entry.value))];
+}
+
+function markedMap(page, outlines, entries) {
+  const { element, map, isPlaced } = baseMap(
+    page,
+    outlines,
+    entries.map((entry) => entry.site),
+  );
   if (!isPlaced)
     return h("p.no-map", "No position is known yet. Sites appear here once they have one.");
-  const newest = newestBySite(samples, parameter);
-  for (const site of placed) {
-    const sample = newest.get(site.id);
-    const value = sample && valueOf(sample, parameter);
-    const said = value && `${parameterName(parameter)}: ${describe(value)} (${day(sample.day)})`;
-    const face = pin(
-      value?.decision,
-      value && isEstimate(value),
-      placed.length <= MOST_NAMED && site.name,
-    );
-    const label = [h("strong", site.name), h("div", said)];
-    marker(latLng(site), face, { label })
-      .on("click", () => open(site, sample))
+  for (const { site, sample, value, href } of entries) {
+    const said =
+      value && `${parameterName(value.parameter)}: ${describe(value)} (${day(sample.day)})`;
+    const name = entries.length <= MOST_NAMED && site.name;
+    const face = pin(value?.decision, value && isEstimate(value), name);
+    marker(latLng(site), face, { label: [h("strong", site.name), h("div", said)] })
+      .on("click", () => location.assign(href))
       .addTo(map);
   }
-  return [
-    element,
-    newest.size > 0 && legend([...newest.values()].map((one) => valueOf(one, parameter))),
-  ];
+  return element;
+}
+
+/** The same as the map, in words: the gravest first. */
+function ranking(entries) {
+  const gravity = ({ value }) => GRAVEST_FIRST.indexOf(value.decision);
+  const badness = ({ value }) =>
+    (value.value ?? value.low ?? value.high ?? 0) *
+    (value.limit?.minimum != null && value.limit.maximum == null ? -1 : 1);
+  entries.sort((a, b) => gravity(a) - gravity(b) || badness(b) - badness(a));
+  const item = ({ site, sample, value, href }) =>
+    h(
+      "li",
+      pin(value.decision, isEstimate(value)),
+      h("div", twoLines(h("a", { href }, site.name), day(sample.day))),
+      h("div.apart", amount(value), h("span.unseen", DECISIONS[value.decision].label)),
+    );
+  return h("ol.ranking", { "aria-label": "Sites, the gravest first" }, entries.map(item));
 }
 
 function legend(values) {

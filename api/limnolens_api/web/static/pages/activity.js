@@ -43,7 +43,7 @@ const ACTIONS = {
 };
 const SECTIONS = { sample: "samples", site: "sites", model: "models" };
 
-export async function activityPage(page) {
+export default async function activityPage(page) {
   const load = (after) => page.api.get("/jobs", { after, limit: 10 });
   const [jobs, changes] = await Promise.all([load(), changesTable(page)]);
   const columns = {

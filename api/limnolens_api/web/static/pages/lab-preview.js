@@ -67,6 +67,8 @@ export async function labPreview(page, file, earlierFiles) {
 }
 
 function findings({ results, parameters, problem_count, problems, notes, match }) {
+  const advice =
+    "Units, date order and what a column holds are set under Column mapping, below. A wrong cell is corrected in the file.";
   const columns = {
     Row: (one) => one.row ?? "All",
     Column: (one) => one.column,
@@ -81,7 +83,7 @@ function findings({ results, parameters, problem_count, problems, notes, match }
       stat("Visits with no photos", whole(match.lab_only_visits)),
       stat("Problems", whole(problem_count), problem_count > 0 && "These cells are left out"),
     ),
-    problem_count > 0 && table("Problems", columns, problems),
+    problem_count > 0 && [table("Problems", columns, problems), callout("plain", advice)],
     notes.map((note) => callout("warn", note)),
     matchNotes(match),
   ];

@@ -7,7 +7,7 @@ import { badge, bullets, callout, card, fold, heading } from "../parts/layout.js
 import { pagedTable, table } from "../parts/tables.js";
 import { RESULT_COLUMNS, labPreview, matchNotes } from "./lab-preview.js";
 
-export async function labPage(page) {
+export default async function labPage(page) {
   const load = (after) => page.api.get("/lab/results", { after, limit: 25 });
   const [files, results, jobs] = await Promise.all([
     page.api.get("/lab/files"),

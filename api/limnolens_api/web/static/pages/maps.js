@@ -17,7 +17,7 @@ const DOWNLOADS = { "map.png": "Picture", "map.tif": "GeoTIFF", "map.geojson": "
 
 const surveyOf = ({ result }) => period(result.date_from, result.date_to);
 
-export async function mapsPage(page) {
+export default async function mapsPage(page) {
   const jobs = await jobsOf(page, "map");
   const maps = jobs.filter((job) => job.state === "succeeded");
   const shown = page.id ? await page.api.get(`/jobs/${page.id}`) : maps[0];

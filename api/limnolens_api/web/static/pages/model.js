@@ -18,7 +18,7 @@ const VERDICTS = {
   "too few sites": ["warn", "Too few sites", "question"],
 };
 
-export async function modelPage(page) {
+export default async function modelPage(page) {
   const path = `/models/${page.id}`;
   const [model, jobs] = await Promise.all([page.api.get(path), jobsOf(page, "reprocess")]);
   const isUsable = Object.values(model.card.targets).some((target) => target.usable);

@@ -14,7 +14,7 @@ export const targetName = (target) => parameterName(target.parameter ?? target.n
 export const liveBadge = (model) =>
   model.live ? badge("good", "Live", "check") : badge("plain", "Not live");
 
-export async function modelsPage(page) {
+export default async function modelsPage(page) {
   const [models, jobs] = await Promise.all([
     page.api.get("/models"),
     jobsOf(page, "train", "confirm", "reprocess"),

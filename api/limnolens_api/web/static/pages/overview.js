@@ -10,18 +10,17 @@ import { latestValuesCard, sampleColumns, shownParameter } from "./sample-parts.
 
 const RECENT = 5;
 
-export async function overviewPage(page) {
+export default async function overviewPage(page) {
   const { api, project, counts } = page;
-  const [outlines, sites, { items: samples }, labFiles, models, { items: jobs }, maps] =
-    await Promise.all([
-      loadOutlines(page),
-      api.get("/sites"),
-      api.get("/samples", { limit: 200 }),
-      api.get("/lab/files"),
-      api.get("/models"),
-      api.get("/jobs"),
-      api.get("/jobs", { kind: "map" }),
-    ]);
+  const [outlines, sites, listed, labFiles, models, { items: jobs }, maps] = await Promise.all([
+    loadOutlines(page),
+    api.get("/sites"),
+    api.get("/samples", { limit: 200 }),
+    api.get("/lab/files"),
+    api.get("/models"),
+    api.get("/jobs"),
+    api.get("/jobs", { kind: "map" }),
+  ]);
   const isMapped = maps.items.some((job) => job.state === "succeeded");
   const publicPage =
     project.published && linkButton("Public page", `/public/${project.slug}`, { symbol: "globe" });
@@ -35,8 +34,8 @@ export async function overviewPage(page) {
     counts.samples > 0 && numbers(page, sites, models),
     checklist(page, steps(page, { outlines, labFiles, models, isMapped })),
     counts.samples > 0 && [
-      latestValuesCard(page, { outlines, sites, samples }),
-      recent(page, samples),
+      latestValuesCard(page, { outlines, sites, listed }),
+      recent(page, listed.items),
     ],
   ];
 }

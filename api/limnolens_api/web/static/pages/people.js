@@ -18,7 +18,7 @@ const ROLES = [
 const state = ({ revoked_at }) =>
   revoked_at ? badge("plain", "Withdrawn", "close") : badge("good", "Active", "check");
 
-export async function peoplePage(page) {
+export default async function peoplePage(page) {
   const [members, links] = await Promise.all([
     page.api.get("/members"),
     page.api.get("/join-links"),

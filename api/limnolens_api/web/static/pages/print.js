@@ -16,11 +16,21 @@ const paperField = () =>
     ]),
   );
 
-export function printPage(page) {
+export default function printPage(page) {
   return [
     heading("Cards and labels", { about: "What to print before a survey." }),
-    h("div.columns", calibrationCard(), posterCard(page), labelsCard(page)),
+    h(
+      "div.columns",
+      illustrated("card", calibrationCard()),
+      illustrated("poster", posterCard(page)),
+      illustrated("labels", labelsCard(page)),
+    ),
   ];
+}
+
+function illustrated(name, element) {
+  element.prepend(h("img.art", { src: `/web/art/${name}.svg`, alt: "" }));
+  return element;
 }
 
 function calibrationCard() {

@@ -1,22 +1,17 @@
 import { pages, search } from "../lib/api.js";
 import { catalogue, parameterName, parameterOptions, parametersIn } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
-import { byName, day, period, whole, words } from "../lib/format.js";
+import { NOTHING, byName, count, day, period, whole, words } from "../lib/format.js";
 import { surfaceMap, surfaceVerdict } from "../maps/surface.js";
 import { newestBySite, valuesMap } from "../maps/values.js";
 import { field, select } from "../parts/forms.js";
-import { badge, callout, card, empty, facts, heading, stat } from "../parts/layout.js";
+import { badge, callout, card, empty, facts, heading, stat, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
-import {
-  amount,
-  decisionBadge,
-  isEstimate,
-  limitText,
-  valueOf,
-  waterColour,
-} from "../parts/values.js";
+import { decisionBadge, isEstimate, limitSentence, valueOf, waterColour } from "../parts/values.js";
 
 const NEWEST_SAMPLES = 2000;
+
+const siteAddress = (site) => `#site-${site.id}`;
 
 export async function publicOverview(page) {
   const { api, project, query } = page;
@@ -59,23 +54,18 @@ function harmReports(samples) {
 
 async function results(page, samples, parameter) {
   const { project } = page;
-  const newest = newestBySite(samples, parameter);
-  const open = (site) => (location.hash = `site-${site.id}`);
-  const limit = project.limits_in_force[parameter];
-  const about =
-    parameter &&
-    `${parameterName(parameter)}. ${limit ? `The limit is ${limitText(limit)}.` : "No limit is set."}`;
+  const newest = [...newestBySite(samples, parameter).values()];
+  const shown = { outlines: project, sites: project.sites, samples, parameter, href: siteAddress };
+  const title = `${parameter ? parameterName(parameter) : "Samples"} at each site`;
+  const about = `The newest result. ${limitSentence(project.limits_in_force[parameter])}`;
   return [
     tally(
       samples,
-      [...newest.values()].map((sample) => valueOf(sample, parameter)),
+      newest.map((sample) => valueOf(sample, parameter)),
     ),
-    card(
-      { title: "Newest result at each site", about },
-      valuesMap(page, { outlines: project, sites: project.sites, samples, parameter, open }),
-    ),
+    card({ title, about }, valuesMap(page, shown)),
     await surface(page, parameter),
-    card("Sites", sitesTable(project.sites, newest, parameter)),
+    card("The last visit to each site", sitesTable(project.sites, samples)),
     howToRead(project),
   ];
 }
@@ -92,7 +82,12 @@ function tally(samples, values) {
   };
   return h(
     "div.stats",
-    stat("Last sampled", day(samples[0].day)),
+    stat(
+      "Last sampled",
+      day(samples[0].day),
+      values.length > 0 &&
+        `${parameterName(values[0].parameter)} at ${count(values.length, "site")}`,
+    ),
     values.some((value) => value.limit) && [
       withDecision("Sites within the limit", "complies"),
       withDecision("Sites beyond the limit", "exceeds"),
@@ -112,18 +107,29 @@ async function surface(page, parameter) {
   return card(
     head,
     surfaceVerdict(map.result),
-    await surfaceMap(page, page.project, map.result, `/maps/${map.id}`),
+    await surfaceMap(page, page.project, { ...map.result, bottles: [] }, `/maps/${map.id}`),
   );
 }
 
-function sitesTable(sites, newest, parameter) {
-  const of = (draw) => (site) => newest.has(site.id) && draw(newest.get(site.id));
+function sitesTable(sites, samples) {
+  const visits = Map.groupBy(samples, (sample) => sample.site_id);
+  const last = (draw) => (site) => visits.has(site.id) && draw(visits.get(site.id)[0]);
+  const named = (decision) =>
+    last(({ values }) => {
+      const name = (one) => parameterName(one.parameter) + (isEstimate(one) ? " (estimate)" : "");
+      return (
+        values
+          .filter((one) => one.decision === decision)
+          .map(name)
+          .join(", ") || NOTHING
+      );
+    });
   const columns = {
-    Site: (site) => h("a", { href: `#site-${site.id}` }, site.name),
-    Date: (site) => day(newest.get(site.id)?.day ?? site.last_day),
-    Colour: of((sample) => waterColour(sample.colour)),
-    Value: of((sample) => amount(valueOf(sample, parameter))),
-    Decision: of((sample) => decisionBadge(valueOf(sample, parameter).decision)),
+    Site: (site) => twoLines(h("a", { href: siteAddress(site) }, site.name), day(site.last_day)),
+    Colour: last((sample) => waterColour(sample.colour)),
+    "Beyond the limit": named("exceeds"),
+    Uncertain: named("uncertain"),
+    "Within the limit": named("complies"),
   };
   return table("Sites", columns, sites.sort(byName));
 }

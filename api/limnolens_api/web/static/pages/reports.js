@@ -8,7 +8,7 @@ import { showReport } from "../parts/report.js";
 import { table } from "../parts/tables.js";
 import { exportButtons } from "./export-buttons.js";
 
-export async function reportsPage(page) {
+export default async function reportsPage(page) {
   const jobs = await jobsOf(page, "report");
   return [
     heading("Reports and exports"),

@@ -15,7 +15,7 @@ import { noSamples } from "./samples.js";
 const QUEUE = 200;
 const decided = []; // For undo: the project and sample of each decision since the page was loaded.
 
-export async function reviewPage(page) {
+export default async function reviewPage(page) {
   if (!page.counts.samples) return [heading("Review"), noSamples(page)];
   const queue = await waiting(page);
   listenForKeys(page);

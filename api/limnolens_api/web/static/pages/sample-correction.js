@@ -1,8 +1,9 @@
-import { parameterLabel } from "../lib/catalogue.js";
+import { parameterLabel, parameterOptions } from "../lib/catalogue.js";
 import { loadOutlines } from "../maps/base.js";
 import { positionPicker } from "../maps/picker.js";
 import { formDialog } from "../parts/dialogs.js";
 import { checkbox, field, input, numberInput, row, select, valuesOf } from "../parts/forms.js";
+import { fold } from "../parts/layout.js";
 import { toast } from "../parts/notices.js";
 import { siteOptions } from "./sample-parts.js";
 
@@ -28,6 +29,13 @@ export async function correctDialog(page, sample) {
     field(`Time (${page.project.time_zone})`, time),
     checkbox("bottom_visible", "The bottom was visible", sample.bottom_visible),
     row(readings.map((id) => field(parameterLabel(id), numberInput(id, sample.readings[id])))),
+    fold(
+      "Add a meter reading",
+      row(
+        field("Parameter", select("added", parameterOptions(), "secchi_depth")),
+        field("Reading", numberInput("reading")),
+      ),
+    ),
     positionPicker(page, outlines, sites, sample),
   );
   const before = valuesOf(dialog);
@@ -44,9 +52,14 @@ function correction(before, after, readings) {
     ["bottom_visible"],
     ["latitude", "longitude"],
   ];
+  const entered = {
+    ...picked(readings),
+    ...(after.reading != null && { [after.added]: after.reading }),
+  };
+  const kept = Object.entries(entered).filter(([, value]) => value != null);
   return Object.assign(
     {},
     ...groups.map((names) => ifChanged(names, picked(names))),
-    ifChanged(readings, { readings: picked(readings.filter((id) => after[id] != null)) }),
+    ifChanged([...readings, "reading"], { readings: Object.fromEntries(kept) }),
   );
 }

@@ -1,8 +1,9 @@
 // All that is known of one sample, for its own page and for review.
 
+import { parameterName } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
 import { moment, number, position, words } from "../lib/format.js";
-import { bullets, callout, card, facts, quiet, twoLines } from "../parts/layout.js";
+import { bullets, callout, card, facts, fold, quiet, twoLines } from "../parts/layout.js";
 import { valuesTable, waterColour } from "../parts/values.js";
 import { reviewBadge } from "./sample-parts.js";
 import { photosCard } from "./sample-photos.js";
@@ -49,12 +50,15 @@ function measured({ link }, { measurements }) {
 }
 
 function estimated({ estimates, advice, notice }) {
-  const about = "A measured value outranks an estimate.";
+  const { given = [], withheld = [] } = Object.groupBy(estimates, (one) =>
+    one.decision === "unreliable" ? "withheld" : "given",
+  );
+  const names = withheld.map((one) => parameterName(one.parameter)).join(", ");
   return card(
-    { title: "Estimated from the photos", about },
-    estimates.length
-      ? valuesTable("Estimated", estimates)
-      : quiet("There is no estimate for this sample."),
+    { title: "Estimated from the photos", about: "A measured value outranks an estimate." },
+    given.length ? valuesTable("Estimated", given) : quiet("There is no estimate for this sample."),
+    withheld.length > 0 &&
+      fold(`No reliable estimate for: ${names}`, valuesTable("Unreliable", withheld)),
     bullets(advice.map((one) => one.message)),
     h("p.small", notice),
   );

@@ -6,7 +6,7 @@ import { clockTime, words } from "../lib/format.js";
 import { valuesMap } from "../maps/values.js";
 import { select } from "../parts/forms.js";
 import { badge, card, twoLines } from "../parts/layout.js";
-import { amount, decisionBadge, valueOf, waterColour } from "../parts/values.js";
+import { amount, decisionBadge, limitSentence, valueOf, waterColour } from "../parts/values.js";
 
 export const REVIEWS = {
   pending: ["plain", "To review", "activity"],
@@ -44,15 +44,21 @@ function doubts({ observations, flags }) {
   ];
 }
 
-export function latestValuesCard(page, { outlines, sites, samples }, open) {
+/** `listed` is a page of samples. */
+export function latestValuesCard(
+  page,
+  { outlines, sites, listed, href = (site) => page.link(`sites/${site.id}`) },
+) {
+  const { items: samples, next } = listed;
   const parameter = shownParameter(page, samples);
   const onchange = ({ target }) =>
     page.go(page.section, { ...page.query, parameter: target.value });
   const options = parameterOptions([...new Set([parameter, ...parametersIn(samples)])]);
   const actions = select("parameter", options, parameter, { "aria-label": "Parameter", onchange });
-  open ??= (site) => page.go(`sites/${site.id}`);
+  const limit = page.project.limits_in_force[parameter];
+  const about = [limitSentence(limit), next && ` From the newest ${samples.length} samples.`];
   return card(
-    { title: "Newest value at each site", actions },
-    valuesMap(page, { outlines, sites, samples, parameter, open }),
+    { title: "Newest value at each site", about, actions },
+    valuesMap(page, { outlines, sites, samples, parameter, href }),
   );
 }

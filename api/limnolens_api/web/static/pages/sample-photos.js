@@ -1,9 +1,10 @@
+import { formData } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { download } from "../lib/files.js";
 import { number, words } from "../lib/format.js";
 import { button } from "../parts/buttons.js";
-import { confirmDialog, openDialog } from "../parts/dialogs.js";
-import { checkbox } from "../parts/forms.js";
+import { confirmDialog, formDialog, openDialog } from "../parts/dialogs.js";
+import { checkbox, field, select } from "../parts/forms.js";
 import { badge, card, quiet } from "../parts/layout.js";
 import { picture } from "../parts/picture.js";
 import { table } from "../parts/tables.js";
@@ -99,5 +100,19 @@ function removeDialog(page, sample, photo, enlarged) {
   confirmDialog(
     { title: "Remove this photo?", submit: "Remove for good", onSubmit },
     "The sample is worked out again without it, and goes back to review.",
+  );
+}
+
+export function addPhotoDialog(page, sample) {
+  const chooser = h("input", { type: "file", required: true });
+  const onSubmit = async ({ role }) => {
+    await page.api.post(`/samples/${sample.id}/photos`, formData({ role, file: chooser.files[0] }));
+    await page.refresh();
+  };
+  formDialog(
+    { title: "Add a photo", submit: "Add", onSubmit },
+    h("p", "The sample is worked out again with it, and goes back to review."),
+    field("Photo", chooser),
+    field("It shows", select("role", Object.entries(ROLES))),
   );
 }

@@ -7,9 +7,10 @@ import { changesTable } from "./activity.js";
 import { rejectDialog, setReview } from "./review-actions.js";
 import { correctDialog } from "./sample-correction.js";
 import { sampleDetail } from "./sample-detail.js";
+import { addPhotoDialog } from "./sample-photos.js";
 import { siteName } from "./sample-parts.js";
 
-export async function samplePage(page) {
+export default async function samplePage(page) {
   const [sample, changes] = await Promise.all([
     page.api.get(`/samples/${page.id}`),
     changesTable(page, `sample:${page.id}`),
@@ -30,6 +31,7 @@ function actions(page, sample) {
   const decide = (review, reason) => setReview(page, sample, review, reason).then(page.refresh);
   return [
     button("Delete", () => deleteDialog(page, sample), { kind: "link" }),
+    button("Add a photo", () => addPhotoDialog(page, sample)),
     button("Correct", () => correctDialog(page, sample)),
     sample.review !== "rejected" &&
       button("Reject", () => rejectDialog(decide), { symbol: "close" }),

@@ -22,7 +22,7 @@ const PHOTO_STATUSES = [
   ["rejected", "None good"],
 ];
 
-export async function samplesPage(page) {
+export default async function samplesPage(page) {
   if (!page.counts.samples) return [heading("Samples"), noSamples(page)];
   const filter = { ...page.query, parameter: null };
   const load = (after) => page.api.get("/samples", { ...filter, after, limit: PAGE_SIZE });
@@ -58,15 +58,13 @@ function noMatch({ link }) {
   );
 }
 
-function found(page, { outlines, sites }, first, load) {
-  const samples = first.items;
-  const visited = sites.filter((site) => samples.some((sample) => sample.site_id === site.id));
-  const open = (site, sample) => page.go(sample ? `samples/${sample.id}` : `sites/${site.id}`);
-  const columns = sampleColumns(page, shownParameter(page, samples));
-  const about = first.next && `The map above shows the newest ${PAGE_SIZE}.`;
+function found(page, { outlines, sites }, listed, load) {
+  const visited = sites.filter((site) => listed.items.some((one) => one.site_id === site.id));
+  const href = (site, sample) => page.link(sample ? `samples/${sample.id}` : `sites/${site.id}`);
+  const columns = sampleColumns(page, shownParameter(page, listed.items));
   return [
-    latestValuesCard(page, { outlines, sites: visited, samples }, open),
-    card({ title: "Newest first", about }, pagedTable("Samples", columns, first, load)),
+    latestValuesCard(page, { outlines, sites: visited, listed, href }),
+    card("Newest first", pagedTable("Samples", columns, listed, load)),
   ];
 }
 

@@ -1,9 +1,10 @@
 import { h } from "../lib/dom.js";
 import { readJson } from "../lib/files.js";
+import { capital } from "../lib/format.js";
 import { button, fileButton, linkButton } from "../parts/buttons.js";
 import { formDialog } from "../parts/dialogs.js";
 import { field, input, numberInput, row, select } from "../parts/forms.js";
-import { badge, card, heading } from "../parts/layout.js";
+import { badge, card, fold, heading } from "../parts/layout.js";
 import { limitsCard } from "./limits.js";
 import { timeZoneField } from "./project-fields.js";
 import { saveSettings, settingsForm } from "./settings-form.js";
@@ -13,7 +14,7 @@ const CALIBRATIONS = [
   ["paper", "The paper's ratio to white paper"],
 ];
 
-export function settingsPage(page) {
+export default function settingsPage(page) {
   return [
     heading("Settings"),
     publishingCard(page),
@@ -112,12 +113,30 @@ function protocolCard(page) {
     },
     settingsForm(
       page,
-      (values) => ({ protocol: { ...protocol, ...values } }),
+      (values) => ({ protocol: { ...protocol, ...protocolOf(values) } }),
       row(
         field("Good photos needed with the card", photos("card_photos_needed")),
         field("Good photos needed without it", photos("photos_needed")),
         field("Calibration", select("calibration", CALIBRATIONS, protocol.calibration)),
       ),
+      regionFields(protocol.region),
     ),
   );
+}
+
+function regionFields(region) {
+  const side = (name) =>
+    field(capital(name), numberInput(name, region?.[name], { min: 0, max: 1 }));
+  const about =
+    "As shares of the upright photo, from 0 to 1. Left empty, open water is found in each photo.";
+  return fold(
+    "Always measure the same part of the photo",
+    h("p.small", about),
+    row(["left", "top", "right", "bottom"].map(side)),
+  );
+}
+
+function protocolOf({ left, top, right, bottom, ...rest }) {
+  const region = { left, top, right, bottom };
+  return { ...rest, region: Object.values(region).some((side) => side != null) ? region : null };
 }

@@ -16,7 +16,7 @@ const LAKE_ZOOM = 16;
 
 const feature = (geometry, name) => ({ type: "Feature", properties: { name }, geometry });
 
-export async function shorelinePage(page) {
+export default async function shorelinePage(page) {
   const [outlines, sites] = await Promise.all([loadOutlines(page), page.api.get("/sites")]);
   const about = "Maps stay inside the shoreline, and rank the inlets by the water near them.";
   return [

@@ -12,7 +12,7 @@ import { MOST_VISITS, visitsTable } from "../parts/visits.js";
 import { siteOptions } from "./sample-parts.js";
 import { siteDialog } from "./sites.js";
 
-export async function sitePage(page) {
+export default async function sitePage(page) {
   const [history, sites, outlines] = await Promise.all([
     pages(page.api, `/sites/${page.id}/history`, {}, MOST_VISITS),
     page.api.get("/sites"),

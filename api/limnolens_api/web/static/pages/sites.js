@@ -9,8 +9,8 @@ import { card, empty, heading, quiet, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
 import { latestValuesCard } from "./sample-parts.js";
 
-export async function sitesPage(page) {
-  const [sites, outlines, { items: samples }, errors] = await Promise.all([
+export default async function sitesPage(page) {
+  const [sites, outlines, listed, errors] = await Promise.all([
     page.api.get("/sites"),
     loadOutlines(page),
     page.api.get("/samples", { limit: 200 }),
@@ -36,7 +36,7 @@ export async function sitesPage(page) {
       about: "Open a site for its trends, or to rename, move or merge it.",
       actions: add,
     }),
-    latestValuesCard(page, { outlines, sites, samples }),
+    latestValuesCard(page, { outlines, sites, listed }),
     card("All sites", table("Sites", columns, sites.sort(byName))),
     positionErrors(errors),
   ];

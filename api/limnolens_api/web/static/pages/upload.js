@@ -20,7 +20,7 @@ const LAYOUT = `survey/
     2026-03-14/        a folder for each visit, if there were several
     2026-04-11/`;
 
-export function uploadPage(page) {
+export default function uploadPage(page) {
   const work = h("div.stack");
   const plan = async (found) => {
     const samples = await planSamples(found);
@@ -72,9 +72,17 @@ function planCard(page, samples) {
       actions,
     },
     samples.some((sample) => sample.isLoose) && callout("warn", loose),
+    oneSiteWarning(samples),
     outcome,
     table("Samples to upload", columns, rows),
   );
+}
+
+/** The usual cause is choosing the folder above the right one. */
+function oneSiteWarning(samples) {
+  const [{ site }] = samples;
+  const said = `These all count as visits to one site, “${site}”. If its folders are sites, choose “${site}” itself.`;
+  return samples.length > 1 && samples.every((one) => one.site === site) && callout("warn", said);
 }
 
 function planRow(sample, total) {

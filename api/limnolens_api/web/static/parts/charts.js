@@ -3,7 +3,7 @@
 import { parameterLabel } from "../lib/catalogue.js";
 import { h, svg } from "../lib/dom.js";
 import { count, day, number } from "../lib/format.js";
-import { describe, isEstimate, limitText } from "./values.js";
+import { describe, isEstimate, limitSentence } from "./values.js";
 
 const [WIDTH, HEIGHT] = [440, 190];
 const [LEFT, RIGHT, TOP, BOTTOM] = [46, WIDTH - 14, 12, HEIGHT - 28];
@@ -23,7 +23,7 @@ export function trendChart(parameter, points, limit) {
     bounds.map((bound) => line("limit", LEFT, y.at(bound), RIGHT, y.at(bound))),
     drawn.map((one) => mark(one, x(one.day), y)),
   ]);
-  const note = limit ? `Limit: ${limitText(limit)}` : "No limit set";
+  const note = limitSentence(limit);
   const caption = h("figcaption", h("strong", parameterLabel(parameter)), h("span.small", note));
   return h("figure.chart", caption, picture);
 }

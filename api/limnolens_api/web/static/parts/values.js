@@ -2,8 +2,8 @@
 
 import { parameterName, unitOf } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
-import { NOTHING, number, percent, sentence } from "../lib/format.js";
-import { badge, twoLines } from "./layout.js";
+import { NOTHING, capital, chance, number, typeset } from "../lib/format.js";
+import { badge, bullets, fold, twoLines } from "./layout.js";
 import { table } from "./tables.js";
 
 export const DECISIONS = {
@@ -54,6 +54,7 @@ export function describe(value) {
 
 export function amount(value) {
   if (!value) return NOTHING;
+  if (value.decision === "unreliable") return h("span.quiet", amountText(value));
   const source = h(`span.source.${value.source}`, SOURCES[value.source]);
   return twoLines(h("span.amount", amountText(value), " ", source), rangeText(value));
 }
@@ -66,19 +67,26 @@ export function limitText(limit) {
   ];
   const given = ends.filter(([, end]) => end != null);
   const stated = limit.stated || given.map(([side, end]) => `${side} ${end}`).join(" and ");
-  return limit.unverified ? `${stated} (unverified)` : stated;
+  return typeset(limit.unverified ? `${stated} (unverified)` : stated);
 }
+
+export const limitSentence = (limit) =>
+  limit ? `The limit is ${limitText(limit)}.` : "No limit is set.";
 
 function remarks(value) {
   const model = value.indicative ? "Starter model, indicative only" : value.model;
-  const reasons = value.reasons.map((reason) => reason.text).join(", ");
-  const origin = [model, reasons].filter(Boolean).join(": ");
-  return [origin, value.note].filter(Boolean).map((text) => h("div.small", sentence(text)));
+  const reasons = value.reasons.map((reason) => reason.text);
+  return h(
+    "div.small",
+    model && h("div", model),
+    value.note,
+    reasons.length > 0 && fold("Why this value", bullets(reasons)),
+  );
 }
 
 function likelihood({ likelier, probability }) {
   if (!likelier || probability == null) return null;
-  return `${percent(Math.min(probability, 0.99))} likely ${likelier === "complies" ? "within" : "beyond"}`;
+  return `${capital(chance(probability))} likely ${likelier === "complies" ? "within" : "beyond"}`;
 }
 
 export function valuesTable(name, values) {
