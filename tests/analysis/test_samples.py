@@ -149,7 +149,7 @@ def test_a_card_wholly_in_the_shade_is_refused_or_warned_of():
         return analysed([encoded(visit.phone.develop(light * 0.18 / light.mean()))]).photos[0]
 
     assert codes(in_shade(cloud=0).problems) == ["shadow"]
-    assert "card-in-shade" in codes(in_shade(cloud=0.1).advice)
+    assert "card-in-shade" in codes(in_shade(cloud=0.2).advice)
 
 
 def test_a_visible_bottom_gets_no_estimate():
