@@ -4,12 +4,13 @@ import { client } from "./api.js";
 import { inNaturalOrder, typeset } from "./format.js";
 
 export const catalogue = {};
+const titles = new Map(); // An index or a class is not in the catalogue: its values carry its name.
 
 export async function loadCatalogue() {
   if (!catalogue.parameters) Object.assign(catalogue, await client("").get("/catalogue"));
 }
 
-export const parameterName = (id) => catalogue.parameters[id]?.name ?? id;
+export const parameterName = (id) => catalogue.parameters[id]?.name ?? titles.get(id) ?? id;
 
 /** pH has no unit to show. */
 export const unitOf = (id, unit = catalogue.parameters[id]?.unit ?? "") =>
@@ -26,7 +27,8 @@ export function parameterOptions(ids = Object.keys(catalogue.parameters)) {
 /** The parameters that these samples have values for, the commonest first. */
 export function parametersIn(samples) {
   const counts = new Map();
-  for (const { parameter, source, decision } of samples.flatMap((sample) => sample.values)) {
+  for (const { parameter, title, source, decision } of samples.flatMap((one) => one.values)) {
+    if (title) titles.set(parameter, title);
     const weight = decision === "unreliable" ? 0 : source === "estimate" ? 1 : 2;
     counts.set(parameter, (counts.get(parameter) ?? 0) + weight);
   }

@@ -1,16 +1,14 @@
 import { h } from "../lib/dom.js";
 import { field, numberInput, row } from "../parts/forms.js";
-import { L, baseMap, hasPosition, latLng, marker } from "./base.js";
-import { pin } from "./values.js";
+import { L, baseMap, marker } from "./base.js";
+import { markSites } from "./values.js";
 
 /** Latitude and longitude fields, which a click on the map fills in. */
 export function positionPicker(page, outlines, sites, start = {}) {
   const latitude = numberInput("latitude", start.latitude, { min: -90, max: 90 });
   const longitude = numberInput("longitude", start.longitude, { min: -180, max: 180 });
   const { element, map, isPlaced } = baseMap(page, outlines, [...sites, start]);
-  for (const site of sites.filter(hasPosition)) {
-    marker(latLng(site), pin(null, false, site.name), { interactive: false }).addTo(map);
-  }
+  markSites(map, sites);
   const chosen = marker(L.latLng(0, 0), h("span.pin.chosen"), { interactive: false });
   const follow = () =>
     latitude.value && longitude.value

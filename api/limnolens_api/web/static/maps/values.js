@@ -11,10 +11,18 @@ import { baseMap, hasPosition, latLng, marker } from "./base.js";
 const MOST_NAMED = 30;
 const GRAVEST_FIRST = ["exceeds", "uncertain", "complies", "no-limit", "unreliable"];
 
-export function pin(decision, isHollow, name) {
+function pin(decision, isHollow, name) {
   const look = DECISIONS[decision];
   const kind = look ? `${look.tone}.${isHollow ? "hollow" : "solid"}` : "blank";
   return h(`span.pin.${kind}`, look && icon(look.symbol), name && h("span.name", name));
+}
+
+/** Sites as landmarks, with no value. */
+export function markSites(map, sites) {
+  for (const site of sites.filter(hasPosition)) {
+    const face = pin(null, false, sites.length <= MOST_NAMED && site.name);
+    marker(latLng(site), face, { interactive: false }).addTo(map);
+  }
 }
 
 /** Each site's newest sample that has the parameter and was not rejected, by site id. */

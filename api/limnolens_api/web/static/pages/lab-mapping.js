@@ -3,7 +3,7 @@
 import { catalogue, parameterOptions } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
-import { field, input, row, select } from "../parts/forms.js";
+import { field, input, numberInput, row, select } from "../parts/forms.js";
 import { card } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
 
@@ -14,6 +14,19 @@ const DATE_ORDERS = [
   ["month-first", "Month first: 12/31"],
 ];
 const DECIMALS = [AS_FOUND, [".", "Point: 1.5"], [",", "Comma: 1,5"]];
+
+const ENCODINGS = [
+  AS_FOUND,
+  ...[
+    "utf-8",
+    "utf-16",
+    "windows-1250",
+    "windows-1251",
+    "windows-1252",
+    "shift_jis",
+    "gb18030",
+  ].map((name) => [name, name]),
+];
 
 /** Shows what was `understood`. A change is written into `wishes`, and then `reread` is called. */
 export function mappingEditor(understood, wishes, reread) {
@@ -35,7 +48,11 @@ export function mappingEditor(understood, wishes, reread) {
   };
   return card(
     { title: "Column mapping", about: "Correct whatever was read wrongly. The preview follows." },
-    row(setting("date_order", "Dates", DATE_ORDERS), setting("decimal", "Decimals", DECIMALS)),
+    row(
+      setting("date_order", "Dates", DATE_ORDERS),
+      setting("decimal", "Decimals", DECIMALS),
+      setting("encoding", "Text encoding", ENCODINGS),
+    ),
     entries("columns", "Column", catalogue.column_roles),
     entries("names", "Name in the file", []),
   );
@@ -56,6 +73,9 @@ function entryColumns(title, roles, change) {
     Unit: ([name, entry]) =>
       hasUnit(entry) &&
       input(null, entry.unit, { placeholder: "As the file shows", ...detail(name, entry, "unit") }),
+    "Multiply by": ([name, entry]) =>
+      hasUnit(entry) &&
+      numberInput(null, entry.factor, { placeholder: 1, ...detail(name, entry, "factor") }),
     "Reported as": ([name, entry]) => {
       const { basis, other_bases = [] } = catalogue.parameters[entry.parameter] ?? {};
       const options = [["", "Not stated"], ...[basis, ...other_bases].map((one) => [one, one])];

@@ -33,18 +33,19 @@ export async function labPreview(page, file, earlierFiles) {
     h("div.stack"),
     h("div.stack"),
   ];
-  let newest, understood;
+  let understood = { columns: {}, names: {} };
+  let newest;
 
   async function read() {
     const mine = (newest = send("/lab/preview"));
     verdict.ariaBusy = "true";
     const seen = await mine.catch((error) => ({ error }));
     if (mine !== newest) return;
-    understood = seen.mapping ?? understood;
+    if (seen.mapping) understood = inSameOrder(understood, seen.mapping);
     fill(verdict, seen.error ? callout("bad", seen.error.message) : findings(seen)).ariaBusy = null;
     fill(rows, seen.results > 0 && firstRows(seen));
     const focused = document.activeElement.ariaLabel;
-    fill(editor, understood && mappingEditor(understood, wishes, read));
+    fill(editor, mappingEditor(understood, wishes, read));
     [...editor.querySelectorAll("[aria-label]")].find((one) => one.ariaLabel === focused)?.focus();
   }
 
@@ -64,6 +65,17 @@ export async function labPreview(page, file, earlierFiles) {
     editor,
     rows,
   ];
+}
+
+/** The server lists what it was told first, and a row must not jump when it is corrected. */
+function inSameOrder(before, after) {
+  const ordered = (part) => {
+    const names = [...Object.keys(before[part]), ...Object.keys(after[part])];
+    return Object.fromEntries(
+      names.filter((name) => name in after[part]).map((name) => [name, after[part][name]]),
+    );
+  };
+  return { columns: ordered("columns"), names: ordered("names") };
 }
 
 function findings({ results, parameters, problem_count, problems, notes, match }) {

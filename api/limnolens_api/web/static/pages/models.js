@@ -7,8 +7,15 @@ import { checkboxes, field, numberInput, periodFields, row, select } from "../pa
 import { isActive, jobNews, jobsOf, startJob } from "../parts/jobs.js";
 import { badge, card, empty, fold, heading, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
+import { CALIBRATIONS, calibrationText } from "../parts/values.js";
 import { rescoreDialog } from "./model-actions.js";
 import { loadParameters } from "./project-parameters.js";
+
+const SKY = [
+  ["", "If every photo has it"],
+  ["true", "Use it"],
+  ["false", "Do not use it"],
+];
 
 export const targetName = (target) => parameterName(target.parameter ?? target.name);
 export const liveBadge = (model) =>
@@ -60,11 +67,13 @@ function studyCard({ link, project }, study, versions) {
         moment(model.created_at, project.time_zone),
       ),
     State: liveBadge,
+    "Works from": ({ card }) =>
+      card.calibration ? `Photos: ${calibrationText(card).toLowerCase()}` : "Other values",
     "Usable for": (model) => targets(model, true).join(", ") || "Nothing",
     "Not usable for": (model) => targets(model, false).join(", "),
   };
   return card(
-    { title: study, about: catalogue.study_titles?.[study] },
+    { title: study, about: catalogue.study_titles[study] },
     table(`Versions of ${study}`, columns, versions),
   );
 }
@@ -73,7 +82,7 @@ async function trainDialog(page) {
   const measured = parameterOptions((await loadParameters(page)).measured);
   const studies = catalogue.studies.map((name) => [
     name,
-    `${name}: ${catalogue.study_titles?.[name]}`,
+    `${name}: ${catalogue.study_titles[name]}`,
   ]);
   const onSubmit = (values) => startJob(page, "train", values);
   formDialog(
@@ -88,6 +97,13 @@ async function trainDialog(page) {
     fold(
       "More options",
       row(periodFields()),
+      row(
+        field(
+          "Photos taken with",
+          select("calibration", [["", "Whichever most have"], ...Object.entries(CALIBRATIONS)]),
+        ),
+        field("Sky correction", select("sky", SKY)),
+      ),
       measured.length > 0 &&
         checkboxes("features", "Measured inputs, for a study that takes them", measured),
       row(

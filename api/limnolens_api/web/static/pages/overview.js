@@ -106,19 +106,22 @@ function steps({ project, counts, isAdmin }, { outlines, labFiles, models, isMap
   ].filter(Boolean);
 }
 
-function checklist({ link }, all) {
+/** With no samples it is the whole page, so it takes more room. */
+function checklist({ link, counts }, all) {
   const done = all.filter(([isDone]) => isDone).length;
   if (done === all.length) return null;
+  const next = all.findIndex(([isDone]) => !isDone);
   const step = ([isDone, path, title, why], index) =>
     h(
       `li.${isDone ? "done" : ""}`,
       h("span.step", isDone ? [icon("check"), h("span.unseen", "Done:")] : index + 1),
       h("div", h("a", { href: link(path) }, title), h("div.small", why)),
+      !counts.samples &&
+        index === next &&
+        linkButton("Do this next", link(path), { kind: "primary.apart" }),
     );
-  return card(
-    { title: "Get started", about: `${done} of ${all.length} done` },
-    h("ol.steps", all.map(step)),
-  );
+  const list = h(`ol.steps.${counts.samples ? "" : "roomy"}`, all.map(step));
+  return card({ title: "Get started", about: `${done} of ${all.length} done` }, list);
 }
 
 function recent(page, samples) {

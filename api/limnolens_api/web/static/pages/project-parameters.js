@@ -1,4 +1,4 @@
-import { parametersIn } from "../lib/catalogue.js";
+import { catalogue, parametersIn } from "../lib/catalogue.js";
 
 const NEWEST = { limit: 500 };
 
@@ -8,7 +8,9 @@ export async function loadParameters({ api }) {
     api.get("/samples", NEWEST),
     api.get("/lab/results", NEWEST),
   ]);
-  const values = [...samples.items.flatMap((sample) => sample.values), ...results.items];
+  const values = [...samples.items.flatMap((sample) => sample.values), ...results.items].filter(
+    (value) => value.parameter in catalogue.parameters,
+  );
   const measured = values.filter((value) => value.source !== "estimate");
   return { all: parametersIn([{ values }]), measured: parametersIn([{ values: measured }]) };
 }

@@ -29,7 +29,7 @@ export default async function reviewPage(page) {
   return [
     heading(`Review: ${siteName(sample)}`, { about, actions: approveClean(page, queue) }),
     toolbar(page, sample, queue, at),
-    sampleDetail(page, sample),
+    await sampleDetail(page, sample),
   ];
 }
 

@@ -1,10 +1,11 @@
 // All that is known of one sample, for its own page and for review.
 
-import { parameterName } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
 import { moment, number, position, words } from "../lib/format.js";
+import { baseMap, hasPosition, latLng, loadOutlines, marker } from "../maps/base.js";
+import { markSites } from "../maps/values.js";
 import { bullets, callout, card, facts, fold, quiet, twoLines } from "../parts/layout.js";
-import { valuesTable, waterColour } from "../parts/values.js";
+import { calibrationText, valueName, valuesTable, waterColour } from "../parts/values.js";
 import { reviewBadge } from "./sample-parts.js";
 import { photosCard } from "./sample-photos.js";
 
@@ -15,14 +16,8 @@ const POSITION_SOURCES = {
   exif: "The photo's tags",
   site: "The site's position",
 };
-const CALIBRATIONS = {
-  card: "Card",
-  "white-sheet": "White sheet",
-  paper: "The paper's ratio",
-  none: "None",
-};
 
-export function sampleDetail(page, sample) {
+export async function sampleDetail(page, sample) {
   const seen = sample.observations.map(words).join(", ").toLowerCase();
   return [
     sample.flagged &&
@@ -35,7 +30,7 @@ export function sampleDetail(page, sample) {
     h(
       "div.split",
       h("div.stack", photosCard(page, sample), measured(page, sample), estimated(sample)),
-      record(page, sample),
+      h("div.stack", record(page, sample), hasPosition(sample) && (await whereCard(page, sample))),
     ),
   ];
 }
@@ -53,7 +48,7 @@ function estimated({ estimates, advice, notice }) {
   const { given = [], withheld = [] } = Object.groupBy(estimates, (one) =>
     one.decision === "unreliable" ? "withheld" : "given",
   );
-  const names = withheld.map((one) => parameterName(one.parameter)).join(", ");
+  const names = withheld.map(valueName).join(", ");
   return card(
     { title: "Estimated from the photos", about: "A measured value outranks an estimate." },
     given.length ? valuesTable("Estimated", given) : quiet("There is no estimate for this sample."),
@@ -77,11 +72,8 @@ function record({ link, project }, sample) {
     ["Site", sample.site && h("a", { href: link(`sites/${sample.site_id}`) }, sample.site)],
     ["Position", twoLines(position(sample), fix.filter(Boolean).join(", "))],
     ["Colour", waterColour(sample.colour)],
-    [
-      "Calibration",
-      CALIBRATIONS[sample.calibration] + (sample.sky_corrected ? ", sky removed" : ""),
-    ],
-    ["Bottom", sample.bottom_visible ? "Visible" : "Not visible"],
+    ["Calibration", calibrationText(sample)],
+    ["Bottom", sample.bottom_visible && "Visible"],
     ["Bottle", sample.bottle],
     [
       "Collector",
@@ -91,4 +83,14 @@ function record({ link, project }, sample) {
     ["Notes", sample.notes],
   ];
   return card("Record", facts(pairs));
+}
+
+async function whereCard(page, sample) {
+  const [outlines, sites] = await Promise.all([loadOutlines(page), page.api.get("/sites")]);
+  const own = sites.filter((site) => site.id === sample.site_id);
+  const { element, map } = baseMap(page, outlines, [sample, ...own]);
+  element.classList.add("low");
+  markSites(map, own);
+  marker(latLng(sample), h("span.pin.chosen"), { size: 18, label: "This sample" }).addTo(map);
+  return card("Where", element);
 }

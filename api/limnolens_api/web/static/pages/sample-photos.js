@@ -86,7 +86,15 @@ function enlarge(page, sample, photo) {
   const left = h("div.stack", shown(page, sample, photo, "preview"), size, advice, actions);
   const dialog = openDialog(
     photo.file,
-    h("div.columns", left, table("Checks", columns, photo.checks)),
+    h(
+      "div.columns",
+      left,
+      table(
+        "Checks",
+        columns,
+        photo.checks.toSorted((a, b) => a.passed - b.passed),
+      ),
+    ),
     "wide",
   );
 }

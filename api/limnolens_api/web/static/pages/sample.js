@@ -22,7 +22,7 @@ export default async function samplePage(page) {
       back,
       actions: actions(page, sample),
     }),
-    sampleDetail(page, sample),
+    await sampleDetail(page, sample),
     card("History", changes),
   ];
 }

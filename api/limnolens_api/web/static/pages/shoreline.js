@@ -1,10 +1,10 @@
 import { fill, h } from "../lib/dom.js";
 import { readJson, save } from "../lib/files.js";
 import { count } from "../lib/format.js";
-import { baseMap, hasPosition, inletMarker, latLng, loadOutlines, marker } from "../maps/base.js";
+import { baseMap, inletMarker, latLng, loadOutlines } from "../maps/base.js";
 import { polygonSketch } from "../maps/sketch.js";
 import { positionPicker } from "../maps/picker.js";
-import { pin } from "../maps/values.js";
+import { markSites } from "../maps/values.js";
 import { button, fileButton } from "../parts/buttons.js";
 import { confirmDialog, formDialog } from "../parts/dialogs.js";
 import { field, input, numberInput, row } from "../parts/forms.js";
@@ -51,8 +51,7 @@ function shorelineCard(page, outlines, sites) {
   const { shoreline } = outlines;
   const { element, map, isPlaced } = baseMap(page, outlines, sites);
   element.classList.add("tall");
-  for (const site of sites.filter(hasPosition))
-    marker(latLng(site), pin(null), { interactive: false, size: 14 }).addTo(map);
+  markSites(map, sites);
   const tools = h("div.actions");
   const draw = () => fill(tools, drawingTools(page, polygonSketch(map), shoreline));
   const start = () => (isPlaced || page.project.basemap_url ? draw() : centreDialog(map, draw));

@@ -87,15 +87,17 @@ function oneSiteWarning(samples) {
 
 function planRow(sample, total) {
   const labelled = (what) => ({ "aria-label": `${what} ${sample.folder || "loose photos"}` });
+  const wanted = h("input", {
+    type: "checkbox",
+    checked: !sample.isLoose || total === 1,
+    ...labelled("Send"),
+  });
+  const oninput = () => (wanted.checked = true); // A change to one that was sent needs sending.
   return {
     sample,
-    wanted: h("input", {
-      type: "checkbox",
-      checked: !sample.isLoose || total === 1,
-      ...labelled("Send"),
-    }),
-    site: input(null, sample.site, { placeholder: "By position", ...labelled("Site of") }),
-    bottle: input(null, sample.bottle, labelled("Bottle of")),
+    wanted,
+    site: input(null, sample.site, { placeholder: "By position", oninput, ...labelled("Site of") }),
+    bottle: input(null, sample.bottle, { oninput, ...labelled("Bottle of") }),
     result: h("div"),
   };
 }

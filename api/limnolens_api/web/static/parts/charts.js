@@ -17,10 +17,13 @@ export function trendChart(parameter, points, limit) {
   const y = axis([...drawn.flatMap((one) => [one.value, one.low, one.high]), ...bounds]);
   const days = [...new Set(drawn.map((one) => one.day))].sort();
   const x = timeAxis(days[0], days.at(-1));
+  const exact = drawn.filter((one) => !isEstimate(one) && !one.qualifier);
+  const course = exact.map((one) => `${x(one.day)},${y.at(one.value)}`);
   const label = `${parameterLabel(parameter)}: ${count(drawn.length, "value")} by date`;
   const picture = frame(label, y, [
     [...new Set([days[0], days.at(-1)])].map((one) => under(x(one), day(one))),
     bounds.map((bound) => line("limit", LEFT, y.at(bound), RIGHT, y.at(bound))),
+    svg("polyline.course", { points: course.join(" ") }),
     drawn.map((one) => mark(one, x(one.day), y)),
   ]);
   const note = limitSentence(limit);

@@ -52,7 +52,7 @@ export function form({ submit, kind = "primary", onSubmit, beside }, ...children
     event.preventDefault();
     fill(problem);
     whileBusy(send, () => onSubmit(valuesOf(element))).catch((error) =>
-      fill(problem, callout("bad", error.message)),
+      fill(problem, callout("bad", error.message)).scrollIntoView({ block: "center" }),
     );
   });
   return element;

@@ -16,6 +16,17 @@ export const DECISIONS = {
 
 const SOURCES = { lab: "Lab", meter: "Meter", estimate: "Estimate" };
 
+export const CALIBRATIONS = {
+  card: "Card",
+  "white-sheet": "White sheet",
+  paper: "The paper's ratio",
+};
+
+export function calibrationText({ calibration, sky_corrected }) {
+  return (CALIBRATIONS[calibration] ?? "None") + (sky_corrected ? ", sky removed" : "");
+}
+
+export const valueName = (value) => value.title || parameterName(value.parameter);
 export const isEstimate = (value) => value.source === "estimate";
 export const valueOf = (sample, id) => sample.values.find((value) => value.parameter === id);
 
@@ -37,8 +48,10 @@ export function amountText(value) {
       .filter(Boolean)
       .join("\u00a0");
   if (value.decision === "unreliable") return "No value";
+  if (value.label) return capital(value.label);
   if (value.value != null) return withUnit(isEstimate(value) ? "≈" : value.qualifier, value.value);
   if (!isEstimate(value)) return "Not detected";
+  if (value.low == null && value.high == null) return "No value";
   return value.low != null ? withUnit("above", value.low) : withUnit("below", value.high);
 }
 
@@ -73,13 +86,15 @@ export function limitText(limit) {
 export const limitSentence = (limit) =>
   limit ? `The limit is ${limitText(limit)}.` : "No limit is set.";
 
-function remarks(value) {
+function remarks(value, hasOwnNote) {
   const model = value.indicative ? "Starter model, indicative only" : value.model;
+  const inputs = (value.estimated_inputs ?? []).map(parameterName).join(", ");
   const reasons = value.reasons.map((reason) => reason.text);
   return h(
     "div.small",
-    model && h("div", model),
-    value.note,
+    [model, inputs && `From estimates of: ${inputs}`, hasOwnNote && value.note].map(
+      (line) => line && h("div", line),
+    ),
     reasons.length > 0 && fold("Why this value", bullets(reasons)),
   );
 }
@@ -89,14 +104,22 @@ function likelihood({ likelier, probability }) {
   return `${capital(chance(probability))} likely ${likelier === "complies" ? "within" : "beyond"}`;
 }
 
+/** A note that several values share is given once, below. */
 export function valuesTable(name, values) {
+  const byNote = Map.groupBy(values, (value) => value.note);
   const columns = {
-    Parameter: (value) => [h("strong", parameterName(value.parameter)), remarks(value)],
+    Parameter: (value) => [
+      h("strong", valueName(value)),
+      remarks(value, byNote.get(value.note).length === 1),
+    ],
     Value: amount,
     Limit: (value) => limitText(value.limit),
     Decision: (value) => twoLines(decisionBadge(value.decision), likelihood(value)),
   };
-  return table(name, columns, values);
+  const shared = [...byNote].filter(([note, sharing]) => note && sharing.length > 1);
+  const footnote = ([note, sharing]) =>
+    h("p.small", h("strong", `${sharing.map(valueName).join(", ")}. `), note);
+  return [table(name, columns, values), shared.map(footnote)];
 }
 
 export function waterColour({ swatch, name, forel_ule, approximate }) {
