@@ -1,6 +1,12 @@
 """Drives the phone app as a person would: by what is written on the screen."""
 
+import select
+import socket
+from contextlib import suppress
 from itertools import count
+from socketserver import ThreadingTCPServer
+from threading import Thread
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -11,6 +17,31 @@ _STEPS_TAKEN = count(1)
 
 def as_file(data, name="IMG_0001.jpg"):
     return {"name": name, "mimeType": "image/jpeg", "buffer": data}
+
+
+class Signal(ThreadingTCPServer):
+    """A relay to the server that can be cut. Playwright's offline mode leaks as a tab opens."""
+
+    daemon_threads, request_queue_size = True, 64
+
+    def __init__(self, server_url):
+        super().__init__(("127.0.0.1", 0), None)
+        self.port, self.is_up = self.server_address[1], True
+        self._server = "127.0.0.1", urlsplit(server_url).port
+        Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, phone, _):
+        with suppress(OSError), socket.create_connection(self._server) as server:
+            other = {phone: server, server: phone}
+            while True:
+                for end in select.select(other, [], [])[0]:
+                    if not ((data := end.recv(65536)) and self.is_up):
+                        return
+                    other[end].sendall(data)
 
 
 class Phone:

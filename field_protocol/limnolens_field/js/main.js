@@ -61,7 +61,7 @@ function route() {
   leaving.abort();
   leaving = new AbortController();
   endLiveRegions();
-  forgetOverlays();
+  forgetOverlays(samples.get(location.hash.split("/")[2]));
   const screen = screenAt(location.hash, leaving.signal);
   if (screen) show(screen);
   else redirect("/home");
@@ -78,13 +78,16 @@ async function resume() {
 }
 
 // Above all, a failure to store something must never pass in silence.
-function report({ reason }) {
-  const words = wording(`error.${reason?.name}`, t("error.other", { message: reason?.message }));
+function report(event) {
+  const { reason } = event;
+  const foreseen = wording(`error.${reason?.name}`);
+  if (foreseen) event.preventDefault();
+  const words = foreseen ?? t("error.other", { message: reason?.message });
   document.querySelector("dialog")?.close();
   tell(t("error.title"), words);
 }
 
-async function start() {
+function start() {
   addEventListener("unhandledrejection", report);
   addEventListener("hashchange", route);
   document.addEventListener("visibilitychange", resume);

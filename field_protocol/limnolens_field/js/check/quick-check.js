@@ -7,6 +7,7 @@ const THUMBNAIL_SIDE_PX = 200;
 const CLIPPED = 0.97 * 255;
 // Shares of the frame. The water's leaves out the edges and a far bank.
 const WATER = { left: 0.15, right: 0.85, top: 0.15, bottom: 0.85 };
+const WHOLE = { left: 0, right: 1, top: 0, bottom: 1 };
 const MIDDLE = { left: 0.28, right: 0.72, top: 0.28, bottom: 0.72 };
 
 function drawn(source, longSide) {
@@ -66,6 +67,9 @@ function cardCover(markers) {
   return (x, y) => x > left && x < right && y > top;
 }
 
+const cardWhite = (image, covered) =>
+  level(image.brightest, pixelsIn(image, WHOLE, covered), 0.95) / 255;
+
 function measureWater(image, wantsCard) {
   const markers = findMarkers(image);
   const hasCard = markers.length >= 2;
@@ -77,17 +81,10 @@ function measureWater(image, wantsCard) {
   return {
     water_clipping: share(water, (at) => image.brightest[at] > CLIPPED),
     [wantsCard ? "water_level_beside_card" : "water_level"]: level(image.brightest, water) / 255,
-    ...(hasCard && {
-      card_level:
-        level(
-          image.brightest,
-          pixelsIn(image, { left: 0, right: 1, top: 0, bottom: 1 }, covered),
-          0.95,
-        ) / 255,
-    }),
-    glare: share(water, (at) => image.dimmest[at] > shine),
+    ...(hasCard && { card_level: cardWhite(image, covered) }),
     // One square may be lost at this size that the server would read.
     ...(wantsCard && { card_markers: markers.length + 1 }),
+    glare: share(water, (at) => image.dimmest[at] > shine),
   };
 }
 

@@ -47,7 +47,7 @@ export async function importOutbox(file) {
     const bytes = await Promise.all(photos.map((photo) => files.get(photoPath(sample, photo))()));
     await samples.replace(sample.id, (_, { originals }) => {
       photos.forEach((photo, at) => originals.put(bytes[at], originalKey(sample, photo)));
-      return sample;
+      return { ...sample, refusal: null }; // It was the other phone that was refused
     });
   }
   return { added: absent.length, foreign: found.length - ours.length };

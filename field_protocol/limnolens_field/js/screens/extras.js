@@ -85,7 +85,10 @@ function readingField(id, project, parameterId) {
     oninput,
   });
   validate();
-  const [name, unit] = [parameterName(project, parameterId), unitText(parameter.unit)];
+  const [name, unit] = [
+    parameterName(project, { parameter: parameterId }),
+    unitText(parameter.unit),
+  ];
   return h("div", field(unit ? t("reading.label", { name, unit }) : name, input), complaint);
 }
 
@@ -103,7 +106,7 @@ function readingsSection(id, project) {
   }
   const others = Object.keys(project.catalogue.parameters).filter((one) => !shown.includes(one));
   const options = others
-    .map((one) => h("option", { value: one }, parameterName(project, one)))
+    .map((one) => h("option", { value: one }, parameterName(project, { parameter: one })))
     .sort((a, b) => a.text.localeCompare(b.text));
   const more = h(
     "select",

@@ -57,9 +57,10 @@ export function historyScreen({ project, id }) {
     if (!saved) return h("p.card.empty", asking ? t("history.loading") : t("history.offline"));
     const visits = visitsIn(saved);
     if (!visits.length) return h("p.card.empty", t("history.none"));
-    const ids = [
-      ...new Set(visits.flatMap((visit) => visit.values.map((value) => value.parameter))),
-    ];
+    const kinds = new Map(
+      visits.flatMap((visit) => visit.values.map((value) => [value.parameter, value])),
+    );
+    const ids = [...kinds.keys()];
     const shown = chosen ?? (ids.includes("turbidity") ? "turbidity" : ids[0]);
     const values = visits.map((visit) => visit.values.find((value) => value.parameter === shown));
     const [place, limited] = [
@@ -67,7 +68,7 @@ export function historyScreen({ project, id }) {
       values.find((value) => value?.limit),
     ];
     const options = ids.map((one) =>
-      h("option", { value: one, selected: one === shown }, parameterName(project, one)),
+      h("option", { value: one, selected: one === shown }, parameterName(project, kinds.get(one))),
     );
     return [
       shown &&

@@ -1,13 +1,13 @@
 // Step 3: the photos, by the phone's own camera app, which alone gives the original file.
 
 import { quickCheck } from "../check/quick-check.js";
-import { sendNow } from "../data/outbox.js";
+import { sendNow, unsentPhotos } from "../data/outbox.js";
 import { projects } from "../data/projects.js";
 import { progressOf, samples, savePhoto, setPhoto } from "../data/samples.js";
 import { LOWEST_SUN_DEG } from "../protocol.js";
 import { sunAt } from "../sensors/geometry.js";
 import { placeOf, watchPosition } from "../sensors/position.js";
-import { t } from "../text.js";
+import { t, timeText } from "../text.js";
 import { aimGuide } from "../ui/aim-guide.js";
 import { h, live } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -16,6 +16,7 @@ import { photoList } from "../ui/photo-list.js";
 import { stepAfter, stepFrame } from "./steps.js";
 
 const LAUNCH = performance.timeOrigin;
+const LONG_AGO_MS = 30 * 60_000;
 
 const projectOf = (id) => projects.get(samples.get(id).slug);
 
@@ -69,26 +70,30 @@ function counter(id) {
   const pips = Array.from({ length: needed }, (_, at) =>
     at < count ? h("span.pip.filled", icon("tick")) : h("span.pip"),
   );
-  const provisional = samples.get(id).photos.some((photo) => !photo.sha256 && !photo.refusal);
-  const words = provisional
-    ? t("photos.count_provisional", { count, needed })
-    : t("photos.count", { count, needed });
+  const unsent = unsentPhotos(samples.get(id));
+  const byPhone = unsent.every((photo) => photo.check?.checked) ? "provisional" : "unchecked";
+  const words = t(`count.${unsent.length ? byPhone : "good"}`, { count, needed });
   return [h("h2", words), h("span.pips", pips)];
 }
 
-function lesson(id, { take, choose }) {
+function lesson(id) {
+  const water = samples.get(id).method === "card" ? "frame" : "water";
+  const name = { reference: "sheet", water }[progress(id).next];
+  return name && h("div.card.lesson", picture(name), h("div", h("p", t(`photos.how.${name}`))));
+}
+
+function skyOffer(id, { take, choose }) {
   const { next, hasSky } = progress(id);
-  const name =
-    { reference: "sheet", water: samples.get(id).method === "card" ? "frame" : "water" }[next] ??
-    "sky";
-  if (name === "sky" && hasSky) return null;
-  const skyButtons = h(
-    "div.pair",
-    button("secondary", t("photos.take.sky"), () => take("sky")),
-    button("secondary", t("photos.choose_sky"), () => choose("sky")),
+  if (next || hasSky) return null;
+  return h(
+    "div.card.stack",
+    h("div.pair.offer", picture("sky"), h("p", t("photos.how.sky"))),
+    h(
+      "div.pair",
+      button("secondary", t("photos.choose_sky"), () => choose("sky")),
+      button("secondary", t("photos.take.sky"), () => take("sky")),
+    ),
   );
-  const words = h("div.stack", h("p", t(`photos.how.${name}`)), name === "sky" && skyButtons);
-  return h("div.card.lesson", picture(name), words);
 }
 
 function methodChoice({ id, method }) {
@@ -125,6 +130,9 @@ function warnings(id) {
     place &&
       sunAt(Date.now(), place).elevationDeg < LOWEST_SUN_DEG &&
       callout("doubt", "", t("photos.low_sun")),
+    !earlier &&
+      Date.now() - photos[0]?.savedAt > LONG_AGO_MS &&
+      callout("doubt", "", t("photos.long_ago", { time: timeText(photos[0].savedAt) })),
     earlier && photos.length > 0 && callout("plain", t("fix.earlier"), t("fix.earlier_words")),
   ];
 }
@@ -151,8 +159,9 @@ export function photosScreen({ id, signal }) {
     body: [
       live(() => warnings(id)),
       live(() => counter(id), h("div.spread", { role: "status" })),
+      live(() => skyOffer(id, open)),
       photoList(id),
-      live(() => lesson(id, open)),
+      live(() => lesson(id)),
       methodChoice(samples.get(id)),
       live(() => progress(id).next && link("quiet", t("photos.skip"), stepAfter(id, "photos"))),
       inputs,

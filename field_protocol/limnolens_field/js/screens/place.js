@@ -46,21 +46,19 @@ function siteChoices(sample, project, showAll) {
     at < NEAREST_SHOWN ||
     (site.distanceM === Infinity && !placeOf(sample)) ||
     site.name === sample.site;
-  return sites
-    .filter(isShown)
-    .map(({ id, name, distanceM }) =>
-      choice(
-        {
-          type: "radio",
-          name: "site",
-          id: `site-${id}`,
-          checked: name === sample.site,
-          onclick: () => chooseSite(sample.id, name),
-        },
-        h("span.grow", name),
-        distanceM < Infinity && h("small", distanceText(distanceM)),
-      ),
-    );
+  return sites.filter(isShown).map(({ id, name, distanceM }) =>
+    choice(
+      {
+        type: "radio",
+        name: "site",
+        id: `site-${id}`,
+        checked: name === sample.site,
+        onclick: () => chooseSite(sample.id, name),
+      },
+      h("span.grow", name),
+      distanceM < Infinity && h("small", distanceText(distanceM)),
+    ),
+  );
 }
 
 function siteRemark(sample, project) {

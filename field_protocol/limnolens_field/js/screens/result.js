@@ -9,7 +9,7 @@ import {
 } from "../data/outbox.js";
 import { projects, refreshSites } from "../data/projects.js";
 import { samples } from "../data/samples.js";
-import { problemText, t } from "../text.js";
+import { listText, problemText, t } from "../text.js";
 import { h, live } from "../ui/dom.js";
 import { button, callout, go, link, section, swatch } from "../ui/parts.js";
 import { photoList } from "../ui/photo-list.js";
@@ -22,10 +22,10 @@ import {
   sampleTime,
   siteName,
 } from "../ui/sample-state.js";
-import { colourName, toneOf, valueCard } from "../ui/values.js";
+import { colourName, parameterName, toneOf, unreliableCard, valueCard } from "../ui/values.js";
 import { newSampleButton } from "./steps.js";
 
-const GRAVEST_FIRST = ["exceeds", "uncertain", "complies", "unreliable", "no-limit"];
+const GRAVEST_FIRST = ["exceeds", "uncertain", "complies", "no-limit"];
 // The other flags are for the reviewer, or repeat the advice.
 const FIXABLE_FLAGS = [
   "no-position",
@@ -46,7 +46,7 @@ function delivery(sample) {
   return callout("wait", t("result.saved"), outbox.delay ? delayText() : sending);
 }
 
-function headline(result) {
+function headline(project, result) {
   if (result.review === "rejected")
     return callout("plain", t("result.rejected"), result.review_reason);
   const decision = decisionOf(result);
@@ -57,7 +57,8 @@ function headline(result) {
     decision === "exceeds" && deciding.every((value) => value.indicative)
       ? "likely_exceeds"
       : decision;
-  return callout(toneOf(decision), t(`headline.${key}`), t(`headline.${key}_words`));
+  const names = listText(deciding.map((value) => parameterName(project, value)));
+  return callout(toneOf(decision), t(`headline.${key}`), t(`headline.${key}_words`, { names }));
 }
 
 function shortfall({ status, photos_accepted: count, photos_needed: needed }) {
@@ -65,7 +66,7 @@ function shortfall({ status, photos_accepted: count, photos_needed: needed }) {
     return callout("doubt", t("result.no_photos"), t("result.no_photos_words"));
   return (
     status === "incomplete" &&
-    callout("doubt", t("photos.count", { count, needed }), t("result.incomplete"))
+    callout("doubt", t("count.good", { count, needed }), t("result.incomplete"))
   );
 }
 
@@ -79,22 +80,29 @@ function colourCard(colour) {
   return colour.swatch && h("div.card.row.colour", swatch(colour), h("span.grow", words));
 }
 
-function findings({ slug, result }) {
+function valueCards(project, values) {
   const rank = (value) => GRAVEST_FIRST.indexOf(value.decision);
-  const values =
-    result.review === "rejected" ? [] : [...result.values].sort((a, b) => rank(a) - rank(b));
+  const known = values
+    .filter((value) => value.decision !== "unreliable")
+    .sort((a, b) => rank(a) - rank(b));
+  const unknown = values.filter((value) => value.decision === "unreliable");
+  return h(
+    "ul.stack",
+    known.map((value) => valueCard(project, value)),
+    unknown.length > 0 && unreliableCard(project, unknown),
+  );
+}
+
+function findings({ slug, result }) {
   const remarks = [
     ...result.advice.filter(({ code }) => code !== "model-not-applied"),
     ...result.flags.filter(({ code }) => FIXABLE_FLAGS.includes(code)),
   ];
   return [
-    headline(result),
+    headline(projects.get(slug), result),
     shortfall(result),
     colourCard(result.colour),
-    h(
-      "ul.stack",
-      values.map((value) => valueCard(projects.get(slug), value)),
-    ),
+    result.review !== "rejected" && valueCards(projects.get(slug), result.values),
     remarks.map((remark) => callout("plain", "", problemText(remark))),
     callout("plain", "", t("result.notice")),
   ];

@@ -24,7 +24,7 @@ const isRepeat = (sample, { latitude, longitude }) =>
 /** "good", or what is wrong with the fix. */
 export function fixQuality(sample, fix = sample.fix) {
   if (!fix) return "none";
-  if (sample.startedAt - fix.at > STALE_MS) return "stale";
+  if ((sample.photos.length ? takenAt(sample) : Date.now()) - fix.at > STALE_MS) return "stale";
   if (isRepeat(sample, fix)) return "repeated";
   return fix.accuracyM > POOR_ACCURACY_M ? "poor" : "good";
 }

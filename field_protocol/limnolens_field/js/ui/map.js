@@ -66,7 +66,7 @@ export function lakeMap(project, { isMarked, here, onPin }) {
       at(site),
       svg("circle", { r: isMarked(site) ? 8 : 5 }),
       isMarked(site) && svg("path", { d: "m-4 0 3 3 5-6" }),
-      sites.length <= MOST_LABELS && svg("text", { y: -10, "text-anchor": "middle" }, site.name),
+      sites.length <= MOST_LABELS && svg("text", { y: 18, "text-anchor": "middle" }, site.name),
     );
   function onclick({ clientX, clientY, currentTarget }) {
     const inverse = currentTarget.getScreenCTM().inverse();

@@ -25,9 +25,13 @@ function overlayOf(sample, photo) {
   return overlays.get(path);
 }
 
-export function forgetOverlays() {
-  overlays.forEach((address) => address && URL.revokeObjectURL(address));
-  overlays.clear();
+/** Keeps only the downloaded ones of the sample on screen, so that failures are tried again. */
+export function forgetOverlays(kept) {
+  for (const [path, address] of overlays) {
+    if (address && path.includes(kept?.uuid)) continue;
+    URL.revokeObjectURL(address);
+    overlays.delete(path);
+  }
 }
 
 function byServer(sample, photo, verdict) {

@@ -1,6 +1,6 @@
 // One parameter's result: its range against the limit, and what the decision means.
 
-import { numberText, t, unitText, wording } from "../text.js";
+import { listText, numberText, t, unitText, wording } from "../text.js";
 import { h, svg } from "./dom.js";
 import { badge } from "./parts.js";
 
@@ -21,8 +21,12 @@ export const decisionBadge = (decision) =>
     decision === "unreliable" ? "barred" : undefined,
   );
 
-export const parameterName = (project, id) =>
-  wording(`parameter.${id}`, project.catalogue.parameters[id]?.name ?? id);
+/** An index or a class is outside the catalogue, and brings its own title. */
+export const parameterName = (project, { parameter, title }) =>
+  wording(
+    `parameter.${parameter}`,
+    project.catalogue.parameters[parameter]?.name ?? (title || parameter),
+  );
 
 const amount = (value, number) => numberText(number, value.source === "estimate" ? 2 : 6);
 
@@ -36,6 +40,8 @@ function spanText(keys, low, high, write, unit) {
 const hasRange = (value) => value.decision !== "unreliable" && (value.low ?? value.high) !== null;
 
 export function rangeText(value) {
+  if (value.label && value.decision !== "unreliable")
+    return wording(`class.${value.label}`, value.label);
   if (!hasRange(value)) return value.qualifier === "<" ? t("range.not_detected") : t("range.none");
   return spanText("range", value.low, value.high, (end) => amount(value, end), value.unit);
 }
@@ -51,9 +57,11 @@ export function scaleFor(values) {
     .flatMap(({ low, high, limit }) => [low, high, limit?.minimum, limit?.maximum])
     .filter(Number.isFinite);
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
-  const warp = least > 0 && most > 10 * least ? Math.log : (value) => value;
-  const span = warp(most) - warp(least);
-  return (value) => (span ? 12 + (76 * (warp(value) - warp(least))) / span : 50);
+  if (least > 0 && most > 10 * least) {
+    return (value) => 12 + (76 * Math.log(value / least)) / Math.log(most / least);
+  }
+  const start = Math.min(least, 0);
+  return (value) => 3 + (82 * (value - start)) / (most - start || 1);
 }
 
 /** The side beyond a limit is hatched, so that it shows without colour. */
@@ -90,9 +98,12 @@ export const sourceText = (value) =>
   value.indicative ? t("source.indicative") : t(`source.${value.source}`);
 
 function meaning(value) {
-  if (value.decision === "unreliable") return [t("meaning.unreliable"), value.note].join(" ");
-  if (value.above_range) return t("meaning.above_range");
-  if (value.decision !== "uncertain") return "";
+  if (value.above_range) {
+    return value.decision === "uncertain"
+      ? t("meaning.above_range_uncertain")
+      : t("meaning.above_range");
+  }
+  if (value.decision !== "uncertain") return value.indicative ? "" : value.note;
   if (value.source !== "estimate") return t("meaning.lab_uncertain");
   if (value.likelier === "complies" && !value.confirmed) return t("meaning.unconfirmed");
   return [t("meaning.uncertain"), value.likelier ? t(`likelier.${value.likelier}`) : ""].join(" ");
@@ -105,7 +116,7 @@ export const valueCard = (project, value) =>
       "div.spread",
       h(
         "div",
-        h("h3", parameterName(project, value.parameter)),
+        h("h2", parameterName(project, value)),
         h("small", wording(`about.${value.parameter}`, "")),
       ),
       value.decision !== "no-limit" && decisionBadge(value.decision),
@@ -118,6 +129,16 @@ export const valueCard = (project, value) =>
       h("small", sourceText(value)),
     ),
     meaning(value) && h("p", meaning(value)),
+    value.decision === "exceeds" &&
+      value.limit.note &&
+      h("small", t("limit.note", { note: value.limit.note })),
   );
+
+/** One card for all the parameters that have no answer. */
+export function unreliableCard(project, values) {
+  const names = listText(values.map((value) => parameterName(project, value)));
+  const heading = h("div.spread", h("h2", t("unreliable.title")), decisionBadge("unreliable"));
+  return h("li.card.value", heading, h("p", t("unreliable.words", { names })));
+}
 
 export const colourName = ({ name }) => (name ? wording(`colour.${name}`, name) : t("colour.none"));
