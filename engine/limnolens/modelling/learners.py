@@ -1,0 +1,90 @@
+"""A library's estimator with its grid, and that estimator once fitted to a number."""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from limnolens.arrays import Floats
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.linear import Linear
+from limnolens.modelling.predictors import FittedPart
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    #: Takes a point of the grid as keywords, and `random_state` if `seeded`.
+    make: Callable[..., Any]
+    #: The first value of each setting is where the search starts.
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    seeded: bool = True
+    standardise: bool = False
+    #: Keeps time and the model's size in bounds; past it, a random share of the rows is used.
+    most_rows: int = 20_000
+    #: The standard deviation that a number is scaled to, since penalties depend on it.
+    target_spread: float = 1
+    double_precision: bool = False
+
+    def points(self) -> list[Settings]:
+        points = itertools.product(*self.grid.values())
+        return [dict(zip(self.grid, point, strict=True)) for point in points]
+
+    def estimator(self, settings: Settings, seed: int) -> Any:
+        estimator = self.make(**settings, **({"random_state": seed % 2**31} if self.seeded else {}))
+        return make_pipeline(StandardScaler(), estimator) if self.standardise else estimator
+
+    def fitted(self, settings: Settings, matrix: Floats, y: Any, seed: int) -> Any:
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            return self.estimator(settings, seed).fit(matrix, y)
+
+    def part(self, features: tuple[str, ...], estimator: Any, **fields: Any) -> FittedPart:
+        name = self.name.lower().replace(" ", "-")
+        return FittedPart(
+            name, features, estimator, double_precision=self.double_precision, **fields
+        )
+
+
+@dataclass(frozen=True)
+class Regressor:
+    """`trend`, where there is one, plus `centre + spread * estimator`."""
+
+    learner: Learner
+    features: tuple[str, ...]
+    estimator: Any
+    centre: float
+    spread: float
+    trend: Linear | None = None
+
+    def predict(self, data: Dataset) -> Floats:
+        rest = self.centre + self.spread * self.estimator.predict(data.matrix(self.features))
+        return np.asarray(rest + (self.trend.predict(data) if self.trend else 0), float)
+
+    def parts(self) -> list[FittedPart]:
+        offset = self.centre / self.spread
+        own = self.learner.part(self.features, self.estimator, weight=self.spread, offset=offset)
+        return [own, *(self.trend.parts() if self.trend else [])]
+
+
+def fit_regressor(
+    learner: Learner,
+    data: Dataset,
+    settings: Settings,
+    *,
+    features: Sequence[str],
+    seed: int,
+    trend: Linear | None = None,
+) -> Regressor:
+    """Given a `trend`, the learner fits what it leaves over, and so need not extrapolate."""
+    rows = data.at_most(learner.most_rows, seed)
+    y = rows.y - (trend.predict(rows) if trend else 0)
+    centre, spread = float(y.mean()), (float(y.std()) or 1) / learner.target_spread
+    estimator = learner.fitted(settings, rows.matrix(features), (y - centre) / spread, seed)
+    return Regressor(learner, tuple(features), estimator, centre, spread, trend)
