@@ -157,8 +157,8 @@ def speed() -> None:
         )
         gap = np.abs(np.reshape(theirs, (2, -1)) - ours).max()
         print(
-            f"  PyKrige {backend}: {peer_s:.2f} s ({peer_s / seconds:.1f} times), {peer_mb:.0f} MB; "
-            f"largest difference {gap:.0e}"
+            f"  PyKrige {backend}: {peer_s:.2f} s ({peer_s / seconds:.1f} times), "
+            f"{peer_mb:.0f} MB; largest difference {gap:.0e}"
         )
     for count, side in ((500, 1000), (20_000, 500)):
         sites, (_, cells) = field(count), square(side)
