@@ -1,6 +1,7 @@
 """Five parameters for one sample, against scikit-learn's `predict` on the same forests."""
 
 import tempfile
+import time
 import timeit
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def main() -> None:
     colours, models = [SampleColour(reflectance, "card")], [trained[0].model]
     features = colour_features(reflectance)
     ours, plain = (
-        min(timeit.repeat(work, number=1, repeat=30)) * 1000
+        min(timeit.repeat(work, timer=time.process_time, number=5, repeat=12)) / 5 * 1000
         for work in (
             lambda: estimate_sample(models, colours, standard),
             lambda: [forest.predict(features) for forest in forests],
