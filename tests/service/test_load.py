@@ -89,7 +89,7 @@ def test_a_hurried_collector_is_slowed_and_eight_huge_photos_are_not_fatal(deplo
     with peak_memory(server.family) as peak, ThreadPoolExecutor(8) as phones:
         verdicts = list(phones.map(lambda data: answer(lake.add_photo(id, data), 201), photos))
     assert [verdict["width"] for verdict in verdicts] == [WIDTH] * 8
-    assert peak[0] < 3e9  # One of these PNGs takes 2 GB to decode.
+    assert peak[0] < 1.6e9  # Each PNG takes 0.8 GB to decode.
 
 
 def test_other_requests_are_answered_while_image_work_is_stuck(server, lake, card):

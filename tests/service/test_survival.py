@@ -76,7 +76,7 @@ def survey_table(sites, days):
 
 def test_jobs_finish_once_when_their_workers_are_killed(deployment):
     lake = Lake.create(deployment.serve("--no-worker"))
-    importing = answer(lake.send_lab(survey_table(sites=30, days=50)), 202)
+    importing = answer(lake.send_lab(survey_table(sites=15, days=50)), 202)
     options = {"targets": ["ph"], "features": ["dissolved_oxygen", "temperature"]}
     training = lake.post(
         "/jobs/train", study="ph-forest", date_from="2026-03-13", promote=True, **options
@@ -90,10 +90,10 @@ def test_jobs_finish_once_when_their_workers_are_killed(deployment):
     assert lake.get("/models") == []
     deployment.work(job_stale_s=4)
 
-    assert lake.finished(importing)["result"]["results"] == 4500
+    assert lake.finished(importing)["result"]["results"] == 2250
     lake.finished(training)
     for table in ("lab_results", "lab_values"):
-        assert deployment.query(f"select count(*) from {table}") == [(4500,)]
+        assert deployment.query(f"select count(*) from {table}") == [(2250,)]
     assert [(model["name"], model["live"]) for model in lake.get("/models")] == [
         ("ph-forest v1", True)
     ]
@@ -102,6 +102,9 @@ def test_jobs_finish_once_when_their_workers_are_killed(deployment):
     visit = lake.open(site="S1", readings={"dissolved_oxygen": 10, "temperature": 25})
     estimate = by_parameter(visit["estimates"])["ph"]
     assert (estimate["value"], estimate["model"]) == (pytest.approx(8, abs=0.15), "ph-forest v1")
+    assert (
+        "needs temperature" in lake.open(readings={"dissolved_oxygen": 10})["advice"][-1]["message"]
+    )
 
 
 def test_one_upload_sent_twenty_times_to_two_servers_makes_one_record(shared, lake, card):

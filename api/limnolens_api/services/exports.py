@@ -3,14 +3,15 @@
 import csv
 import io
 import json
-import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, Literal
 
+from limnolens.chemistry.writing import as_text
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.listing import SampleFilter, each_sample, matching
 from limnolens_api.services.sample_views import best_values, local_time, values_of
+from limnolens_api.services.workbook import workbook
 from limnolens_api.store.tables import Json, Sample
 
 Format = Literal["csv", "xlsx", "geojson"]
@@ -37,13 +38,12 @@ _OF_VALUE = (
     "decision",
     "model",
 )
-_SHEET_ROWS = 1_048_575
 
 
 def export_samples(caller: Caller, wanted: SampleFilter, format: Format) -> Iterator[bytes]:
     samples = each_sample(caller, matching(caller, wanted))
     if format == "xlsx":
-        return _xlsx(_rows(samples))
+        return workbook([*_OF_SAMPLE, *_OF_VALUE], _rows(samples))
     return _chunks(_csv(_rows(samples)) if format == "csv" else _geojson(samples))
 
 
@@ -69,19 +69,17 @@ def _describe(sample: Sample) -> Json:
 
 def _rows(samples: Iterable[Sample]) -> Iterator[list[Any]]:
     """A row for each value, so that measured and estimated ones never share a cell."""
-    from limnolens.chemistry.writing import as_text
-
     for sample in samples:
-        about = list(map(as_text, _describe(sample).values()))
+        about = list(_describe(sample).values())
         for value in values_of(sample) or [{}]:
-            yield about + [as_text(value.get(name)) for name in _OF_VALUE]
+            yield about + [value.get(name) for name in _OF_VALUE]
 
 
 def _csv(rows: Iterable[list[Any]]) -> Iterator[str]:
     line = io.StringIO()
     writer = csv.writer(line)
     for row in chain([[*_OF_SAMPLE, *_OF_VALUE]], rows):
-        writer.writerow(row)
+        writer.writerow(map(as_text, row))
         yield line.getvalue()
         line.seek(0)
         line.truncate()
@@ -102,23 +100,6 @@ def _geojson(samples: Iterable[Sample]) -> Iterator[str]:
         feature = {"type": "Feature", "id": sample.uuid, "geometry": geometry}
         yield (",\n" if number else "\n") + json.dumps(feature | {"properties": properties})
     yield "\n]}\n"
-
-
-def _xlsx(rows: Iterable[list[Any]]) -> Iterator[bytes]:
-    """A zip file ends with its index, so it is built on disk first."""
-    from openpyxl import Workbook
-
-    book = Workbook(write_only=True)
-    for number, row in enumerate(chain(rows, [[]])):
-        if number % _SHEET_ROWS == 0:
-            sheet = book.create_sheet("Samples")
-            sheet.freeze_panes = "A2"
-            sheet.append([*_OF_SAMPLE, *_OF_VALUE])
-        sheet.append(row)
-    with tempfile.TemporaryFile() as file:
-        book.save(file)
-        file.seek(0)
-        yield from iter(lambda: file.read(1 << 20), b"")
 
 
 def _chunks(pieces: Iterator[str]) -> Iterator[bytes]:

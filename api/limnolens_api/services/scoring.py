@@ -21,6 +21,7 @@ from limnolens_api.services import jobs, placing
 from limnolens_api.services.bottles import bottle_key
 from limnolens_api.services.caller import Caller, InProject
 from limnolens_api.services.flags import find_flags
+from limnolens_api.services.from_measurements import add_estimates, takes_measurements
 from limnolens_api.services.geodesy import point
 from limnolens_api.services.loaded_models import Models, models_with_ids
 from limnolens_api.services.notes import Notes
@@ -57,14 +58,18 @@ def refresh(session: Session, caller: Caller, sample: Sample, models: Models | N
     models = models_with_ids(caller, sample.model_ids) if models is None else models
     notes, old_site, old_link = notes_of(sample), sample.site, _lab_link(sample)
     with session.no_autoflush:
-        result = analyse_sample(caller, sample, list(models.values()))
+        result = _from_photos(caller, sample, list(models.values()))
         _set_time(sample, notes, result, caller.settings.zone)
         _set_place(session, caller, sample, notes, result)
         sample.bottle, sample.bottle_key = notes.bottle, notes.bottle and bottle_key(notes.bottle)
         sample.device = next((each.device for each in result.photos if each.device), notes.device)
         if _lab_link(sample) != old_link:
             _relink_lab(session, caller, sample)
-        _set_result(sample, notes, result, _measurements(session, caller, sample, notes))
+        measured = _measurements(session, caller, sample, notes)
+        add_estimates(
+            result, [*models.values()], measured, caller.settings.standard_in_force, sample.day
+        )
+        _set_result(sample, notes, result, measured)
         sample.model_ids = list(models)
         sample.flags = find_flags(session, sample, notes, caller.settings.site_radius_m)
     session.add(sample)
@@ -74,6 +79,15 @@ def refresh(session: Session, caller: Caller, sample: Sample, models: Models | N
 
 
 def analyse_sample(place: InProject, sample: Sample, models: Sequence[Model]) -> SampleResult:
+    """What these models say of a stored sample. Nothing is changed."""
+    result = _from_photos(place, sample, models)
+    measured = list(map(Estimate.model_validate, sample.summary["measurements"]))
+    add_estimates(result, models, measured, place.settings.standard_in_force, sample.day)
+    return result
+
+
+def _from_photos(place: InProject, sample: Sample, models: Sequence[Model]) -> SampleResult:
+    models = [model for model in models if not takes_measurements(model)]
     notes, settings = notes_of(sample), place.settings
     latitude, longitude = point(notes.latitude, notes.longitude) or (None, None)
     field = FieldNotes(

@@ -36,8 +36,8 @@ from limnolens_api.store.tables import Photo, Sample
 Result = TypeVar("Result")
 
 _SAMPLES_BY_CONTENT = UUID("6f0d6d0e-5c0b-4c53-9d0a-7b1f1c2a9e41")
-# Measured for PNG, the costliest; HEIC takes under 5.
-_BYTES_PER_PIXEL = 10
+# Peak memory of decoding, as measured. The first is a progressive JPEG's; HEIC and PNG take less.
+_BYTES_PER_PIXEL, _BYTES_PER_WEBP_PIXEL = 6, 16
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ def on_pixels(
 ) -> Result:
     """Runs `work(data, name, *more)` in the pool. A photo past the limits is never decoded."""
     width, height = photo_size(data, name)
-    needed = width * height * _BYTES_PER_PIXEL + 2 * len(data)
+    per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
+    needed = width * height * per_pixel + 2 * len(data)
     return runtime.pool.run(needed, work, data, name, *more)
 
 
