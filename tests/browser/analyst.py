@@ -11,6 +11,7 @@ class Desk:
     def __init__(self, context, server, check_accessibility):
         self.page, self.server, self._check = context.new_page(), server, check_accessibility
         self.page.set_viewport_size(DESKTOP)
+        self.page.emulate_media(reduced_motion="reduce")  # Spinners are costly to draw with no GPU.
         self.main, self.dialog = self.page.locator("main"), self.page.locator("dialog[open]").last
         self.requested = []
         self.page.on("request", lambda request: self.requested.append(request.url))

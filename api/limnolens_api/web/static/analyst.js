@@ -10,7 +10,7 @@ import { signInPage } from "./pages/sign-in.js";
 import { button, linkButton } from "./parts/buttons.js";
 import { closeDialogs } from "./parts/dialogs.js";
 import { empty, heading } from "./parts/layout.js";
-import { toastError } from "./parts/notices.js";
+import { clearToasts, toastError } from "./parts/notices.js";
 import { plainShell, projectShell } from "./parts/shell.js";
 import { stage } from "./parts/stage.js";
 
@@ -67,6 +67,7 @@ function failure(error, home) {
 async function arrive() {
   const link = takeTokenFromAddress();
   closeDialogs();
+  clearToasts();
   if (link && (await signIn(link).catch(toastError)) === false) return;
   await refresh();
 }

@@ -1,6 +1,6 @@
 import { h } from "../lib/dom.js";
-import { moment, sentence, words } from "../lib/format.js";
-import { isActive, jobProgress, jobTitle } from "../parts/jobs.js";
+import { moment, words } from "../lib/format.js";
+import { isActive, jobError, jobProgress, jobTitle } from "../parts/jobs.js";
 import { badge, card, heading, quiet, twoLines } from "../parts/layout.js";
 import { pagedTable } from "../parts/tables.js";
 
@@ -47,7 +47,7 @@ export default async function activityPage(page) {
   const load = (after) => page.api.get("/jobs", { after, limit: 10 });
   const [jobs, changes] = await Promise.all([load(), changesTable(page)]);
   const columns = {
-    Job: (job) => twoLines(jobTitle(job), job.error && sentence(job.error)),
+    Job: (job) => twoLines(jobTitle(job), job.error && jobError(job)),
     Started: (job) => moment(job.created_at, page.project.time_zone),
     State: (job) => badge(...STATES[job.state]),
   };

@@ -54,13 +54,13 @@ export async function labPreview(page, file, earlierFiles) {
   const save = () => send("/lab/files", { replaces: replaces.value }).then(page.refresh);
   const actions = [button("Cancel", page.refresh), button("Import", save, { kind: "primary" })];
   const hint =
-    "That file is withdrawn. Either way, a result that is given again replaces the earlier value.";
+    "Choose a file to withdraw it. Either way, a result that is given again replaces the earlier one.";
   await read();
   return [
     card(
       { title: file.name, about: "A preview. Nothing is saved until you import.", actions },
       verdict,
-      earlier.length > 0 && field("This file corrects", replaces, hint),
+      earlier.length > 0 && field("This file takes the place of", replaces, hint),
     ),
     editor,
     rows,

@@ -117,8 +117,8 @@ function comparisonCard({ api }, path) {
   const columns = {
     Target: scoredOn,
     "This version": (row) => errors(row.candidate),
-    "Compared with": (row) => (row.live.coverage == null ? "No other estimate" : row.live.model),
-    "That model": (row) => errors(row.live),
+    "The other": (row) => (row.live.coverage == null ? "No other estimate" : row.live.model),
+    "Its result": (row) => errors(row.live),
     "This version is": (row) => (row.samples ? badge(...VERDICTS[row.verdict]) : NOTHING),
   };
   const draw = (rows) =>
@@ -126,7 +126,7 @@ function comparisonCard({ api }, path) {
       ? table("Comparison", columns, rows)
       : quiet("This model's targets are compared in its report.");
   const head = {
-    title: "Against what would answer otherwise",
+    title: "Compared with the live or starter model",
     about: "On the same measured samples, none of which either model was fitted to.",
   };
   return card(head, later(api.get(`${path}/comparison`), draw));

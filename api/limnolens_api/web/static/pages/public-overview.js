@@ -1,7 +1,7 @@
-import { pages, search } from "../lib/api.js";
+import { search } from "../lib/api.js";
 import { catalogue, parameterName, parameterOptions, parametersIn } from "../lib/catalogue.js";
 import { h } from "../lib/dom.js";
-import { NOTHING, byName, count, day, period, whole, words } from "../lib/format.js";
+import { byName, count, day, period, whole, words } from "../lib/format.js";
 import { surfaceMap, surfaceVerdict } from "../maps/surface.js";
 import { newestBySite, valuesMap } from "../maps/values.js";
 import { field, select } from "../parts/forms.js";
@@ -9,13 +9,13 @@ import { badge, callout, card, empty, facts, heading, stat, twoLines } from "../
 import { table } from "../parts/tables.js";
 import { decisionBadge, isEstimate, limitSentence, valueOf, waterColour } from "../parts/values.js";
 
-const NEWEST_SAMPLES = 2000;
+const NEWEST_SAMPLES = 500;
 
 const siteAddress = (site) => `#site-${site.id}`;
 
 export async function publicOverview(page) {
   const { api, project, query } = page;
-  const { items: samples } = await pages(api, "/samples", {}, NEWEST_SAMPLES);
+  const { items: samples } = await api.get("/samples", { limit: NEWEST_SAMPLES });
   const parameters = parametersIn(samples);
   const parameter = parameters.includes(query.parameter) ? query.parameter : parameters[0];
   const onchange = ({ target }) => (location.hash = search({ parameter: target.value }));
@@ -35,7 +35,7 @@ export async function publicOverview(page) {
 }
 
 /** Sites where the last visitor saw something, whatever the numbers say. */
-function harmReports(samples) {
+export function harmReports(samples) {
   const last = [...Map.groupBy(samples, (sample) => sample.site_id).values()].map(
     ([newest]) => newest,
   );
@@ -57,7 +57,9 @@ async function results(page, samples, parameter) {
   const newest = [...newestBySite(samples, parameter).values()];
   const shown = { outlines: project, sites: project.sites, samples, parameter, href: siteAddress };
   const title = `${parameter ? parameterName(parameter) : "Samples"} at each site`;
-  const about = `The newest result. ${limitSentence(project.limits_in_force[parameter])}`;
+  const among =
+    samples.length === NEWEST_SAMPLES ? `, among the last ${NEWEST_SAMPLES} samples` : "";
+  const about = `The newest result${among}. ${limitSentence(project.limits_in_force[parameter])}`;
   return [
     tally(
       samples,
@@ -77,7 +79,7 @@ function tally(samples, values) {
     return stat(
       label,
       whole(found.length),
-      `${found.length - estimated} measured, ${estimated} estimated`,
+      found.length > 0 && `${found.length - estimated} measured, ${estimated}\u00a0estimated`,
     );
   };
   return h(
@@ -117,12 +119,10 @@ function sitesTable(sites, samples) {
   const named = (decision) =>
     last(({ values }) => {
       const name = (one) => parameterName(one.parameter) + (isEstimate(one) ? " (estimate)" : "");
-      return (
-        values
-          .filter((one) => one.decision === decision)
-          .map(name)
-          .join(", ") || NOTHING
-      );
+      return values
+        .filter((one) => one.decision === decision)
+        .map(name)
+        .join(", ");
     });
   const columns = {
     Site: (site) => twoLines(h("a", { href: siteAddress(site) }, site.name), day(site.last_day)),

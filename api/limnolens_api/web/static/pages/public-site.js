@@ -5,7 +5,9 @@ import { count, day } from "../lib/format.js";
 import { trendCharts } from "../parts/charts.js";
 import { callout, card, heading } from "../parts/layout.js";
 import { picture } from "../parts/picture.js";
+import { valuesTable } from "../parts/values.js";
 import { MOST_VISITS, visitsTable } from "../parts/visits.js";
+import { harmReports } from "./public-overview.js";
 
 const PHOTOS = 8;
 
@@ -22,10 +24,14 @@ export async function publicSite(page, site) {
     .filter((visit) => visit.cover)
     .slice(0, PHOTOS)
     .map(photo);
+  const [last] = visits;
   const about = `${count(site.samples, "sample")}, last on ${day(site.last_day)}`;
   return [
     heading(site.name, { about, back: [project.name, "#"] }),
     callout("plain", project.notice),
+    harmReports(visits),
+    last?.values.length > 0 &&
+      card(`Results of ${day(last.day)}`, valuesTable("Results", last.values)),
     card("Trends", trendCharts(parametersIn(visits), visits, project.limits_in_force)),
     photos.length > 0 && card("Newest photos", h("div.photos", photos)),
     card("Visits", visitsTable(visits)),

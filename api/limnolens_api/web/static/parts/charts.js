@@ -9,13 +9,13 @@ const [WIDTH, HEIGHT] = [440, 190];
 const [LEFT, RIGHT, TOP, BOTTOM] = [46, WIDTH - 14, 12, HEIGHT - 28];
 const INSET = 30;
 
-/** `points` are values, each with its `day`. */
-export function trendChart(parameter, points, limit) {
+/** `points` are values, each with its `day`. `days` are those of every chart beside it, in order. */
+function trendChart(parameter, points, limit, days) {
   const drawn = points.filter((one) => one.decision !== "unreliable" && level(one) != null);
   if (!drawn.length) return null;
   const bounds = [limit?.minimum, limit?.maximum].filter((bound) => bound != null);
   const y = axis([...drawn.flatMap((one) => [one.value, one.low, one.high]), ...bounds]);
-  const days = [...new Set(drawn.map((one) => one.day))].sort();
+
   const x = timeAxis(days[0], days.at(-1));
   const exact = drawn.filter((one) => !isEstimate(one) && !one.qualifier);
   const course = exact.map((one) => `${x(one.day)},${y.at(one.value)}`);
@@ -31,7 +31,7 @@ export function trendChart(parameter, points, limit) {
   return h("figure.chart", caption, picture);
 }
 
-export function trendKey() {
+function trendKey() {
   const entry = (text, ...marks) =>
     h("span", svg("svg.key", { viewBox: "0 0 20 20", "aria-hidden": "true" }, marks), text);
   return h(
@@ -113,12 +113,13 @@ function timeAxis(first, last) {
 /** A chart for each parameter of a site's visits, which are `{ day, values }`. */
 export function trendCharts(parameters, visits, limits) {
   const points = visits.flatMap((visit) => visit.values.map((one) => ({ ...one, day: visit.day })));
+  const days = visits.map((visit) => visit.day).sort();
   const of = (id) => points.filter((point) => point.parameter === id);
   return [
     trendKey(),
     h(
       "div.charts",
-      parameters.map((id) => trendChart(id, of(id), limits[id])),
+      parameters.map((id) => trendChart(id, of(id), limits[id], days)),
     ),
   ];
 }

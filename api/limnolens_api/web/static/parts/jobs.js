@@ -22,6 +22,23 @@ const TITLES = {
 export const jobTitle = (job) => TITLES[job.kind]?.(job.options) ?? job.kind;
 export const isActive = (job) => job.state === "queued" || job.state === "running";
 
+// The engine words its errors for the command line.
+const IN_PAGE_TERMS = {
+  "project data.csv: ": "",
+  "--features": "“Measured inputs”, under More options",
+  "--target": "“What to predict”",
+  "--limit": "“Limit”",
+  "--standard": "a standard, under Settings",
+  "--from": "“From”",
+  "--to": "“To”",
+  "--boundary": "a shoreline, under Shoreline and inlets",
+};
+
+export function jobError({ error }) {
+  const terms = Object.entries(IN_PAGE_TERMS);
+  return sentence(terms.reduce((text, [term, meant]) => text.replaceAll(term, meant), error));
+}
+
 export async function startJob(page, kind, options) {
   await page.api.post(`/jobs/${kind}`, options);
   await page.refresh();
@@ -32,7 +49,7 @@ export function jobNews(page, jobs) {
   const [newest] = jobs;
   const failure =
     newest?.state === "failed" &&
-    callout("bad", h("strong", `${jobTitle(newest)} failed. `), sentence(newest.error));
+    callout("bad", h("strong", `${jobTitle(newest)} failed. `), jobError(newest));
   return [
     failure,
     jobs
@@ -55,7 +72,8 @@ export function jobProgress(page, job) {
   const element = h("div.job", h("strong", jobTitle(job)), step, bar);
   const show = ({ state, step: doing, progress }) => {
     bar.value = progress;
-    step.textContent = state === "queued" ? "Waiting its turn" : `${doing} · ${percent(progress)}`;
+    step.textContent =
+      state === "queued" ? "Waiting its turn" : `${doing || "Starting"} · ${percent(progress)}`;
   };
   follow(page, job, show).then(() => element.isConnected && page.refresh(), toastError);
   return element;

@@ -7,6 +7,8 @@ const SHOWN_MS = 5000;
 const tray = h("div.toasts", { role: "status" });
 document.body.append(tray);
 
+export const clearToasts = () => tray.replaceChildren();
+
 export function toast(text) {
   const note = h("div.toast", icon("check"), h("span", text));
   tray.replaceChildren(note);

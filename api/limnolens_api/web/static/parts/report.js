@@ -8,11 +8,18 @@ import { openDialog } from "./dialogs.js";
 export async function showReport(api, path, title) {
   const blob = await api.file(path);
   const sandbox = "allow-same-origin allow-modals"; // Lets this page print it.
-  const frame = h("iframe", { title, sandbox, srcdoc: await blob.text() });
+  const frame = h("iframe", { title, sandbox, srcdoc: await blob.text(), onload: keepLinksInside });
   const actions = h(
     "div.actions",
     button("Print", () => frame.contentWindow.print(), { symbol: "print" }),
     button("Download", () => save(blob, `${title}.html`), { symbol: "download" }),
   );
   openDialog(title, [actions, frame], "report");
+}
+
+/** In such a frame, `#section` would mean this page's address. */
+function keepLinksInside({ target }) {
+  for (const link of target.contentDocument?.querySelectorAll('a[href^="#"]') ?? []) {
+    link.href = `about:srcdoc${link.hash}`;
+  }
 }

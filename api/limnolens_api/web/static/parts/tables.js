@@ -24,14 +24,16 @@ export function pagedTable(name, columns, first, load) {
   return [element, after && h("div.more", more)];
 }
 
+/** On a narrow screen each row becomes a block, and each cell shows its `data-label`. */
 function bodyRows(columns, rows) {
-  const cells = Object.entries(columns).map(([label, cell]) =>
-    label === "Actions" ? (row) => h("div.actions", cell(row)) : cell,
-  );
+  const cell = ([label, content], row) =>
+    label === "Actions"
+      ? h("td", h("div.actions", content(row)))
+      : h("td", { "data-label": label }, h("div", content(row)));
   return rows.map((row) =>
     h(
       "tr",
-      cells.map((cell) => h("td", cell(row))),
+      Object.entries(columns).map((column) => cell(column, row)),
     ),
   );
 }
