@@ -122,10 +122,11 @@ def test_real_water(public_data):
             assert problems == [], path.name
 
 
-def test_a_real_river_out_of_focus(public_data):
+@pytest.mark.parametrize("sigma", [6, 25])
+def test_a_real_river_out_of_focus(public_data, sigma):
     river = np.asarray(Image.open(public_data / "photos" / "water" / "pisco_0000.jpg"))
     assert "blur" in codes(
-        analysed([encoded(cv2.GaussianBlur(river, (0, 0), 9), "JPEG")]).photos[0].problems
+        analysed([encoded(cv2.GaussianBlur(river, (0, 0), sigma), "JPEG")]).photos[0].problems
     )
 
 

@@ -7,7 +7,8 @@ from limnolens.imaging.card import layout
 from limnolens.imaging.card.finding import FoundCard
 from limnolens.photos.reading import Photo
 
-_SPAN = 0.02  # Of the long side: how far apart the two sides of an edge are sampled
+_SPANS = (0.02, 0.07)  # Of the long side: how far apart the two sides of an edge are sampled
+_WIDEST_RIPPLE = 0.022  # Of the long side: strong ripples are steeper than this
 _EDGE_CONTRAST = 0.2  # Of white
 _ABOVE_RIPPLES = 9  # Times the median difference; the steepest of a rippled surface reach 5 to 7
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -20,16 +21,26 @@ _HARMLESS_MM, _SHARP_SHARE = 1.8, 0.006
 
 
 def edge_width(green: Pixels, white: int) -> float:
-    """Width of the sharpest strong edges in the worst direction, as a share of the long side."""
+    """Width of the sharpest strong edges in the worst direction, as a share of the long side.
+
+    0 when nothing has an outline: a lone soft edge is a shadow or a reflection.
+    """
     long_side = max(green.shape)
-    span = max(round(_SPAN * long_side), 4)
-    green = green[len(green) // 4 :]  # Far water mirrors much sky, in strong but soft ripples.
+    near = green[len(green) // 4 :]  # Far water mirrors much sky, in strong but soft ripples.
     widths = []
     for down, right in _DIRECTIONS:
-        usual, rise = _differences(green, down * span, right * span, 0.999)
-        if rise < max(_EDGE_CONTRAST * white, _ABOVE_RIPPLES * usual):
-            return 0  # Nothing with an outline; a lone soft edge is a shadow or a reflection.
-        widths.append(rise / max(_differences(green, down, right, 0.9998)[1], 1))
+        steepest = max(_differences(near, down, right, 0.9998)[1], 1)
+        for share in _SPANS:
+            span = max(round(share * long_side), 4)
+            usual, rise = _differences(near, down * span, right * span, 0.999)
+            not_ripples = (
+                rise > _ABOVE_RIPPLES * usual or rise / steepest > _WIDEST_RIPPLE * long_side
+            )
+            if rise > _EDGE_CONTRAST * white and not_ripples:
+                widths.append(rise / steepest)
+                break
+        else:
+            return 0
     # No edge is narrower than a pixel or two, however small the photo.
     return max(widths) / max(long_side, 600)
 
