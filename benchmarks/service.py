@@ -17,6 +17,7 @@ import numpy as np
 import psutil
 from sqlalchemy import insert, select
 
+from benchmarks.public_data import PUBLIC_DATA
 from benchmarks.running_server import Server, peak_memory
 from limnolens.campaign.extraction import extract
 from limnolens.protocol import Protocol
@@ -47,7 +48,13 @@ def timed(work, processes) -> tuple[float, float]:
 
 def uploads(folder: Path) -> None:
     (rendered,) = render_sample(seed=2027, photos=1, size=(4032, 3024), clutter=True).water
-    photos = [rendered + bytes([number]) for number in range(3)]
+    upload_rates(folder / "rendered", rendered)
+    if (real := PUBLIC_DATA / "photos" / "phones" / "pixel1.jpg").exists():
+        upload_rates(folder / "real", real.read_bytes())
+
+
+def upload_rates(folder: Path, photo: bytes) -> None:
+    photos = [photo + bytes([number]) for number in range(3)]
     for site in range(SAMPLES):
         (folder / "photos" / f"S{site}").mkdir(parents=True)
         for number, jpeg in enumerate(photos):
