@@ -13,7 +13,15 @@ from tests.service.support import Deployment
 PLAIN_HOST = "lake.test"
 # Waits end as soon as their condition holds, so patience costs nothing on an idle machine.
 _PATIENCE_MS = 120_000
+# The address bar's pop-ups cost a second a tab. This list replaces Playwright's own.
+_UNWANTED = (
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess", "AimEnabled"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "MediaRouter", "PaintHolding", "DestroyProfileOnBrowserClose"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "LensOverlay", "ThirdPartyStoragePartitioning"),
+)
 _SWITCHES = (
+    f"--disable-features={','.join(_UNWANTED)}",
     "--disable-background-networking",
     "--disable-gpu",
     "--no-proxy-server",

@@ -342,18 +342,20 @@ def test_lost_answers_are_retried_and_a_refusal_is_not(lake, phone):
     assert originals(lake, sample) == sorted(photos[:2])
 
 
-def test_what_is_removed_offline_leaves_the_server_too(lake, phone):
+def test_a_stray_old_photo_moves_nothing_and_what_is_removed_leaves_the_server(lake, phone):
     kept, unwanted, _ = good_photos()
     begin(phone)
-    phone.shoot(kept, unwanted)
-    phone.sees("2 of 3 good")
+    phone.shoot(kept)
+    phone.pick("Choose files", as_file(unwanted))
+    phone.sees("From another time")
     phone.context.set_offline(True)
     phone.page.get_by_role("button", name="Water 2").click()
     phone.tap("Remove this photo")
     phone.finish("Go on without enough photos")
     phone.context.set_offline(False)
     phone.sees("too few photos")
-    assert originals(lake, lake.samples()[0]) == [kept]
+    (sample,) = lake.samples()
+    assert (originals(lake, sample), sample["time_source"]) == ([kept], "given")
 
     phone.tap("Delete")
     phone.page.get_by_role("dialog").get_by_role("button", name="Delete").click()

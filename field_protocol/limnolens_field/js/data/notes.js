@@ -14,6 +14,17 @@ const printable = (text) => text.replace(/[\x00-\x09\x0b-\x1f]/g, " ").trim();
 
 export const takenAt = (sample) => sample.photos[0]?.savedAt ?? sample.startedAt;
 
+/**
+ * The sample with `earlier` and `site` as they count. Where the phone is now says nothing about
+ * photos that have lain in its gallery, but one stray old photo must not move a fresh sample.
+ */
+export function asItCounts(sample) {
+  const { photos, pin, siteChosen, site } = sample;
+  const allOld = photos.some((photo) => photo.old) && !photos.some((photo) => photo.fromCamera);
+  const earlier = sample.earlier || allOld;
+  return { ...sample, earlier, site: earlier && !siteChosen && !pin ? "" : site };
+}
+
 function position(sample) {
   if (sample.pin) return { ...sample.pin, position_source: "pin" };
   if (!sample.fix || sample.earlier) return {};
@@ -30,7 +41,8 @@ function readings(sample, parameters) {
   return Object.fromEntries(parsed.filter(([, value]) => value !== undefined));
 }
 
-export function notesOf(sample, project) {
+export function notesOf(stored, project) {
+  const sample = asItCounts(stored);
   return {
     ...position(sample),
     taken_at: sample.earlier ? sample.earlierTime || null : localTime(takenAt(sample)),

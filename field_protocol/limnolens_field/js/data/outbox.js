@@ -84,8 +84,7 @@ async function sendPhoto(sample, photo) {
   await samples.change(sample.id, (stored) => {
     stored.result = trimmed(answer.sample);
     const same = stored.photos.find((one) => one.id === photo.id);
-    if (same) same.sha256 = answer.sha256;
-    if (same && isFromEarlier(photo, answer)) markEarlier(stored);
+    if (same) Object.assign(same, { sha256: answer.sha256, old: isOld(photo, answer) });
   });
 }
 
@@ -96,14 +95,8 @@ const noteMissing = (sample, photo) =>
     if (lost) Object.assign(lost, { held: false, refusal: { status: 410 } });
   });
 
-// Where the phone is now says nothing about a photo that has been lying in its gallery.
-const isFromEarlier = (photo, { taken_at }) =>
-  !photo.fromCamera && taken_at && photo.savedAt - new Date(taken_at) > SAME_VISIT_MS;
-
-export function markEarlier(sample) {
-  sample.earlier = true;
-  if (!sample.siteChosen) sample.site = "";
-}
+const isOld = (photo, { taken_at }) =>
+  !photo.fromCamera && taken_at !== null && photo.savedAt - new Date(taken_at) > SAME_VISIT_MS;
 
 // By comparison, since a photo may have arrived although its answer was lost.
 async function sendRemovals(sample) {

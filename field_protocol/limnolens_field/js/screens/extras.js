@@ -7,6 +7,7 @@ import { bottleKey, isMistyped, parseReading } from "../data/typed.js";
 import { numberText, t, unitText } from "../text.js";
 import { h, live } from "../ui/dom.js";
 import { button, callout, field, redirect, section } from "../ui/parts.js";
+import { contactWarning } from "../ui/sample-state.js";
 import { parameterName } from "../ui/values.js";
 import { stepFrame } from "./steps.js";
 
@@ -132,6 +133,7 @@ export function extrasScreen({ id }) {
   return {
     ...stepFrame(id, "extras"),
     body: [
+      contactWarning(samples.get(id)),
       h("p", t("extras.optional")),
       bottleSection(id, project),
       readingsSection(id, project),

@@ -49,8 +49,14 @@ export function historyScreen({ project, id }) {
   let [chosen, asking] = [null, true];
   refreshHistory(project.slug, id)
     .catch(makeDo)
-    .finally(() => ((asking = false), announce()));
-  const onchange = ({ target }) => ((chosen = target.value), announce());
+    .finally(() => {
+      asking = false;
+      announce();
+    });
+  const onchange = ({ target }) => {
+    chosen = target.value;
+    announce();
+  };
 
   function history() {
     const saved = currentProject().histories[id];

@@ -32,10 +32,11 @@ function signsQuestion({ id, observations }) {
     box(sign, Boolean(observations?.includes(sign)), h("span.grow", t(`sign.${sign}`)), icon(sign)),
   );
   const none = box("none", observations?.length === 0, t("look.none"));
-  function onchange({ target }) {
+  async function onchange({ target }) {
     for (const label of target.value === "none" ? signs : [none]) label.control.checked = false;
     const seen = SIGNS.filter((_, at) => signs[at].control.checked);
-    samples.set(id, { observations: seen.length || none.control.checked ? seen : null });
+    await samples.set(id, { observations: seen.length || none.control.checked ? seen : null });
+    if (seen.length) document.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }
   return h(
     "fieldset",
@@ -60,6 +61,7 @@ export function lookScreen({ id, signal }) {
       ),
       signsQuestion(now()),
       live(() => contactWarning(now()), h("div", { role: "alert" })),
+      callout("plain", t("guide.safety.title"), t("guide.safety.words")),
     ],
     actions: live(() =>
       isAnswered() ? link("primary", t("next"), stepAfter(id, "look")) : waiting(),

@@ -1,9 +1,10 @@
 // Step 3: the photos, by the phone's own camera app, which alone gives the original file.
 
 import { quickCheck } from "../check/quick-check.js";
+import { asItCounts } from "../data/notes.js";
 import { sendNow, unsentPhotos } from "../data/outbox.js";
 import { projects } from "../data/projects.js";
-import { progressOf, samples, savePhoto, setPhoto } from "../data/samples.js";
+import { originalOf, progressOf, samples, savePhoto, setPhoto } from "../data/samples.js";
 import { LOWEST_SUN_DEG } from "../protocol.js";
 import { sunAt } from "../sensors/geometry.js";
 import { placeOf, watchPosition } from "../sensors/position.js";
@@ -26,6 +27,13 @@ async function check(id, photo, file) {
   const wantsCard = samples.get(id).method === "card";
   const found = await quickCheck(file, photo.role, wantsCard, projectOf(id).catalogue.screening);
   await setPhoto(id, photo.id, { check: found });
+}
+
+/** The tab may have died between saving a photo and checking it. */
+async function checkLeftovers(sample) {
+  for (const photo of sample.photos.filter((one) => one.held && !one.check)) {
+    await check(sample.id, photo, new Blob([await originalOf(sample, photo)]));
+  }
 }
 
 async function addPhotos(id, files, role, fromCamera) {
@@ -121,7 +129,7 @@ function whereabouts(id) {
 }
 
 function warnings(id) {
-  const { cameraLaunch, earlier, photos } = samples.get(id);
+  const { cameraLaunch, earlier, photos } = asItCounts(samples.get(id));
   const place = !earlier && !photos.length && whereabouts(id);
   return [
     cameraLaunch &&
@@ -154,6 +162,7 @@ function actions(id, { take, choose }) {
 export function photosScreen({ id, signal }) {
   const { inputs, ...open } = pickers(id);
   watchPosition(id, signal);
+  checkLeftovers(samples.get(id));
   return {
     ...stepFrame(id, "photos"),
     body: [

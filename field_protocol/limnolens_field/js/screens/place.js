@@ -1,7 +1,7 @@
 // Step 1: a fresh fix and the nearest site; failing that, a chosen site or a pin.
 
 import { announce } from "../changes.js";
-import { markEarlier } from "../data/outbox.js";
+import { asItCounts } from "../data/notes.js";
 import { projects } from "../data/projects.js";
 import { samples } from "../data/samples.js";
 import { FAR_FROM_SITE_RADII, POOR_ACCURACY_M } from "../protocol.js";
@@ -82,10 +82,10 @@ function siteRemark(sample, project) {
 function nameSite(id) {
   const name = h("input", { maxlength: 120, required: true, autofocus: true });
   sheet(t("place.name_it"), (close) => {
-    const onsubmit = (event) => (
-      event.preventDefault(),
-      chooseSite(id, name.value.trim()).then(close)
-    );
+    const onsubmit = (event) => {
+      event.preventDefault();
+      chooseSite(id, name.value.trim()).then(close);
+    };
     return h(
       "form.stack",
       { onsubmit },
@@ -96,7 +96,7 @@ function nameSite(id) {
 }
 
 function pinPlace(id, project) {
-  const setPin = (pin) => samples.change(id, (sample) => ((sample.pin = pin), offerSite(sample)));
+  const setPin = (pin) => samples.change(id, (sample) => offerSite(Object.assign(sample, { pin })));
   const isMarked = (site) => site.name === samples.get(id).site;
   sheet(t("place.pin"), (close) => [
     h("p", t("place.pin_words")),
@@ -120,9 +120,7 @@ function earlierChoice(id) {
   const time = field(t("place.when"), input, t("place.when_hint"));
   function onchange({ target }) {
     time.hidden = !target.checked;
-    samples.change(id, (sample) =>
-      target.checked ? markEarlier(sample) : ((sample.earlier = false), offerSite(sample)),
-    );
+    samples.change(id, (sample) => offerSite(Object.assign(sample, { earlier: target.checked })));
   }
   time.hidden = !earlier;
   return [choice({ type: "checkbox", checked: earlier, onchange }, t("place.earlier")), time];
@@ -141,10 +139,13 @@ function onward(sample) {
 }
 
 export function placeScreen({ id, signal }) {
-  const now = () => samples.get(id);
+  const now = () => asItCounts(samples.get(id));
   const project = projects.get(now().slug);
   let showAll = false;
-  const expand = () => ((showAll = true), announce());
+  const expand = () => {
+    showAll = true;
+    announce();
+  };
   const isNamed = () => now().site && !project.sites.some(({ name }) => name === now().site);
   watchPosition(id, signal);
   return {

@@ -39,7 +39,13 @@ function delivery(sample) {
   const refusal = refusalOf(sample);
   if (refusal) {
     const retry = button("secondary", t("result.try_again"), () => sendAgain(sample.id));
-    return callout("bad", t("result.refused"), refusalText(refusal), t("result.kept"), retry);
+    return callout(
+      "bad",
+      t("result.refused"),
+      refusalText(refusal),
+      sample.refusal ? t("result.kept") : t("result.or_remove"),
+      retry,
+    );
   }
   const count = unsentPhotos(sample).length;
   const sending = count ? t("result.sending", { count }) : t("outbox.sending");

@@ -1,5 +1,5 @@
 import { makeDo } from "../data/api.js";
-import { takenAt } from "../data/notes.js";
+import { asItCounts, takenAt } from "../data/notes.js";
 import { isSent } from "../data/outbox.js";
 import { currentProject, dayIn, refreshSites } from "../data/projects.js";
 import { samplesOf } from "../data/samples.js";
@@ -17,9 +17,9 @@ export function visitedToday(project) {
   const today = dayIn(project);
   const dayOf = (sample) =>
     isSent(sample) ? sample.result.day : !sample.earlier && dayIn(project, takenAt(sample));
-  const own = samplesOf(project.slug).filter(
-    (one) => one.finished && one.result?.review !== "rejected" && dayOf(one) === today,
-  );
+  const own = samplesOf(project.slug)
+    .map(asItCounts)
+    .filter((one) => one.finished && one.result?.review !== "rejected" && dayOf(one) === today);
   return (site) => site.last_day === today || own.some((one) => one.site === site.name);
 }
 

@@ -94,7 +94,15 @@ export function sheet(title, build) {
 export const confirmFirst = (title, words, action, proceed) =>
   sheet(title, (close) => [
     h("p", words),
-    button("danger", action, () => (close(), proceed()), "bin"),
+    button(
+      "danger",
+      action,
+      () => {
+        close();
+        proceed();
+      },
+      "bin",
+    ),
     button("secondary", t("keep"), close),
   ]);
 

@@ -2,10 +2,11 @@
 
 import { announce } from "../changes.js";
 import { fetchPicture, makeDo } from "../data/api.js";
+import { asItCounts } from "../data/notes.js";
 import { outbox } from "../data/outbox.js";
 import { projects } from "../data/projects.js";
 import { lacksCard, removePhoto, samples, verdictOf } from "../data/samples.js";
-import { problemText, t } from "../text.js";
+import { problemText, t, timeText } from "../text.js";
 import { h, live } from "./dom.js";
 import { icon } from "./icons.js";
 import { badge, button, sheet } from "./parts.js";
@@ -19,7 +20,10 @@ function overlayOf(sample, photo) {
   const path = `/samples/${sample.uuid}/photos/${photo.sha256}/overlay.jpg`;
   if (!overlays.has(path)) {
     overlays.set(path, null);
-    const keep = (blob) => (overlays.set(path, URL.createObjectURL(blob)), announce());
+    const keep = (blob) => {
+      overlays.set(path, URL.createObjectURL(blob));
+      announce();
+    };
     fetchPicture(projects.get(sample.slug), path).then(keep, makeDo);
   }
   return overlays.get(path);
@@ -37,6 +41,9 @@ export function forgetOverlays(kept) {
 function byServer(sample, photo, verdict) {
   if (!verdict.accepted) return ["bad", t("photo.retake"), verdict.problems.map(problemText)];
   if (lacksCard(sample, photo)) return ["bad", t("photo.retake"), [t("check.card_markers")]];
+  if (photo.old && !asItCounts(sample).earlier) {
+    return ["doubt", t("photo.old"), [t("photo.old_words", { time: timeText(verdict.taken_at) })]];
+  }
   return ["good", t("photo.good"), verdict.advice.map(problemText)];
 }
 

@@ -1,6 +1,6 @@
 // Where a sample has got to, in words, for every list that shows one.
 
-import { takenAt } from "../data/notes.js";
+import { asItCounts, takenAt } from "../data/notes.js";
 import { isSent, outbox, refusalOf, unsentPhotos } from "../data/outbox.js";
 import { discardSample } from "../data/samples.js";
 import { listText, t, timeText, wording } from "../text.js";
@@ -12,16 +12,17 @@ export const pathOf = (sample) =>
   `/sample/${sample.id}/${sample.finished ? "result" : sample.step}`;
 
 export const siteName = (sample) =>
-  (isSent(sample) && sample.result.site) || sample.site || t("sample.no_site");
+  (isSent(sample) && sample.result.site) || asItCounts(sample).site || t("sample.no_site");
 
 export const sampleTime = (sample) =>
   timeText(isSent(sample) ? sample.result.taken_at : takenAt(sample));
 
-export const refusalText = ({ status, message }) =>
-  wording(
-    `refusal.${status}`,
-    message ? t("refusal.detail", { message }) : t("refusal.other", { status }),
-  );
+export function refusalText({ status, message }) {
+  // A proxy's refusal comes bare; the server's own says which limit was passed.
+  if (status === 413 && message) return t("refusal.detail", { message });
+  const plain = message ? t("refusal.detail", { message }) : t("refusal.other", { status });
+  return wording(`refusal.${status}`, plain);
+}
 
 export const delayText = () => {
   const { status } = outbox.delay;

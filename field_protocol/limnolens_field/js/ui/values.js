@@ -130,7 +130,7 @@ export const valueCard = (project, value) =>
     ),
     meaning(value) && h("p", meaning(value)),
     value.decision === "exceeds" &&
-      value.limit.note &&
+      value.limit?.note &&
       h("small", t("limit.note", { note: value.limit.note })),
   );
 
