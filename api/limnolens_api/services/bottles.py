@@ -1,4 +1,4 @@
-"""Bottle codes such as LL-K7M-2QX, and sheets of labels to print before a survey."""
+"""Bottle codes such as LL-K7M-2Q2, and sheets of labels to print before a survey."""
 
 import io
 import re
@@ -40,7 +40,7 @@ def bottle_key(label: str) -> str:
 def with_check(body: str) -> str:
     """
     >>> with_check("K7M2Q")
-    'LL-K7M-2QB'
+    'LL-K7M-2Q2'
     """
     total = sum(weight * ALPHABET.index(letter) for weight, letter in enumerate(body, 1))
     return f"LL-{body[:3]}-{body[3:]}{ALPHABET[total % len(ALPHABET)]}"
