@@ -39,13 +39,12 @@ def protocol_from(
     from limnolens.imaging.geometry import Box
     from limnolens.protocol import MeasuredPrint, Protocol
 
-    try:
-        steps = measured_print and MeasuredPrint.model_validate_json(measured_print.read_bytes())
-    except ValueError:
-        raise InputError(f"{measured_print}: is not a file of `limnolens measure-print`") from None
-    return Protocol(
-        calibration=calibration.value,
-        region=Box.parse(region) if region else None,
-        measured_print=steps,
-        **({"photos_needed": needed, "card_photos_needed": needed} if needed else {}),
-    )
+    steps = None
+    if measured_print:
+        try:
+            steps = MeasuredPrint.model_validate_json(measured_print.read_bytes())
+        except ValueError:
+            raise InputError(f"{measured_print}: is not from `limnolens measure-print`") from None
+    counts = dict.fromkeys(("photos_needed", "card_photos_needed"), needed) if needed else {}
+    box = Box.parse(region) if region else None
+    return Protocol(calibration=calibration.value, region=box, measured_print=steps, **counts)
