@@ -17,12 +17,13 @@ class Desk:
         self.page.on("request", lambda request: self.requested.append(request.url))
 
     def sign_in(self, token=ADMIN_TOKEN):
-        self.page.goto(f"{self.server.url}/#token={token}")
-        self.settle()
+        self._go(f"{self.server.url}/#token={token}")
         return self
 
     def open(self, lake, path=""):
-        address = f"{self.server.url}/#/{lake.slug}/{path}"
+        self._go(f"{self.server.url}/#/{lake.slug}/{path}")
+
+    def _go(self, address):
         if self.main.count():
             self._replacing(lambda: self.page.goto(address))
         else:
@@ -31,6 +32,9 @@ class Desk:
 
     def settle(self):
         self.page.locator("body:not(:has([aria-busy])) h1").wait_for()
+
+    def wait_for_jobs(self):
+        expect(self.main.get_by_role("progressbar")).to_have_count(0)
 
     def menu(self, label):
         self._replacing(self.page.get_by_role("navigation").get_by_role("link", name=label).click)

@@ -103,7 +103,7 @@ def train_and_promote(desk, lake):
     desk.press("Close", desk.dialog)
     desk.press("Promote")
     desk.answer("Promote")
-    lake.settle()
+    desk.wait_for_jobs()
     assert [model["live"] for model in lake.get("/models")] == [True]
     assert turbidity_model(lake) == "colour-forest v1"
 
@@ -151,7 +151,7 @@ def roll_back(desk, lake):
     desk.follow("colour-forest v1")
     desk.press("Roll back")
     desk.answer("Roll back")
-    lake.settle()
+    desk.wait_for_jobs()
     assert turbidity_model(lake) == "starter"
 
 

@@ -65,7 +65,7 @@ def test_every_empty_page_says_what_to_do_next(desk, lake):
             desk.is_accessible()  # The rest are checked elsewhere, once they hold something.
 
 
-def test_signing_in_and_out(server, lake, new_context, check_accessibility):
+def test_signing_in_by_each_kind_of_link(server, lake, new_context, check_accessibility):
     desk = Desk(new_context(), server, check_accessibility).sign_in("wrong")
     expect(desk.page.get_by_role("heading", level=1)).to_have_text("Sign in")
     desk.is_accessible()
@@ -270,8 +270,10 @@ def test_limits_filters_exports_reports_and_a_failed_job(desk, lake):
     expect(desk.dialog.frame_locator("iframe").locator("body")).to_contain_text("Muddy")
     desk.open(lake, "models")
     desk.press("Train a model")
-    desk.answer("Start training", Study="ph-forest")
+    desk.dialog.get_by_text("More options").click()
+    desk.answer("Start training", Study="ph-forest", Seasons="wet=6-8; dry=9-5")
     desk.sees("Training ph-forest failed")
+    assert lake.get("/jobs")["items"][0]["options"]["seasons"] == ["wet=6-8", "dry=9-5"]
     desk.is_accessible()
 
 

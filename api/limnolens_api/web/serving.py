@@ -4,9 +4,9 @@ Nothing is mounted at the root, which would swallow the API's own 404 and 405 an
 """
 
 from collections.abc import Awaitable, Callable
+from importlib.resources import files
 from pathlib import Path, PurePath
 
-import limnolens_field
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
@@ -59,7 +59,7 @@ class _FrontEnd(StaticFiles):
 
 def mount_front_ends(app: FastAPI) -> None:
     web = _FrontEnd(Path(__file__).parent / "static", _WEB_POLICY)
-    field = _FrontEnd(Path(limnolens_field.__file__).parent, _FIELD_POLICY)
+    field = _FrontEnd(Path(str(files("limnolens_field"))), _FIELD_POLICY)
     app.add_route("/", web.page("index.html"), include_in_schema=False)
     app.add_route("/public/{slug}", web.page("public.html"), include_in_schema=False)
     app.mount("/web", GZipMiddleware(web, compresslevel=6))

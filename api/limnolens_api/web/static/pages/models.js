@@ -3,7 +3,15 @@ import { h } from "../lib/dom.js";
 import { moment } from "../lib/format.js";
 import { button, linkButton } from "../parts/buttons.js";
 import { formDialog } from "../parts/dialogs.js";
-import { checkboxes, field, numberInput, periodFields, row, select } from "../parts/forms.js";
+import {
+  checkboxes,
+  field,
+  input,
+  numberInput,
+  periodFields,
+  row,
+  select,
+} from "../parts/forms.js";
 import { isActive, jobNews, jobsOf, startJob } from "../parts/jobs.js";
 import { badge, card, empty, fold, heading, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
@@ -84,7 +92,8 @@ async function trainDialog(page) {
     name,
     `${name}: ${catalogue.study_titles[name]}`,
   ]);
-  const onSubmit = (values) => startJob(page, "train", values);
+  const onSubmit = ({ seasons, ...values }) =>
+    startJob(page, "train", { ...values, seasons: seasons?.split(/\s*;\s*/).filter(Boolean) });
   formDialog(
     { title: "Train a model", submit: "Start training", onSubmit },
     field(
@@ -94,22 +103,31 @@ async function trainDialog(page) {
     ),
     measured.length > 0 &&
       checkboxes("targets", "What to predict (none ticked: the study chooses)", measured),
-    fold(
-      "More options",
-      row(periodFields()),
-      row(
-        field(
-          "Photos taken with",
-          select("calibration", [["", "Whichever most have"], ...Object.entries(CALIBRATIONS)]),
-        ),
-        field("Sky correction", select("sky", SKY)),
-      ),
-      measured.length > 0 &&
-        checkboxes("features", "Measured inputs, for a study that takes them", measured),
-      row(
-        field("Limit", numberInput("limit"), "For one target, in place of the project's."),
-        field("Seed", numberInput("seed", 0, { step: 1, min: 0, required: true })),
+    fold("More options", moreOptions(measured)),
+  );
+}
+
+function moreOptions(measured) {
+  const calibrations = [["", "Whichever most have"], ...Object.entries(CALIBRATIONS)];
+  return [
+    row(periodFields()),
+    row(
+      field("Photos taken with", select("calibration", calibrations)),
+      field("Sky correction", select("sky", SKY)),
+    ),
+    measured.length > 0 &&
+      checkboxes("features", "Measured inputs, for a study that takes them", measured),
+    row(
+      field("Seasons", input("seasons"), "For a seasonal study, by month: wet=6-8; dry=9-5"),
+      field(
+        "Sensitivity",
+        numberInput("sensitivity"),
+        "For two classes: the share of breaches to catch, such as 0.9.",
       ),
     ),
-  );
+    row(
+      field("Limit", numberInput("limit"), "For one target, in place of the project's."),
+      field("Seed", numberInput("seed", 0, { step: 1, min: 0, required: true })),
+    ),
+  ];
 }

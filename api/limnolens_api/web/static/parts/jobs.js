@@ -27,6 +27,8 @@ const IN_PAGE_TERMS = {
   "project data.csv: ": "",
   "--features": "“Measured inputs”, under More options",
   "--target": "“What to predict”",
+  "--season": "“Seasons”",
+  "--sensitivity": "“Sensitivity”",
   "--limit": "“Limit”",
   "--standard": "a standard, under Settings",
   "--from": "“From”",
