@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, strategies
 from python_calamine import CalamineWorkbook
 
+from limnolens_api.jobs.season.change import Reading, season_change
 from limnolens_api.services.bottles import ALPHABET, is_mistyped, is_our_code, with_check
-from limnolens_api.services.seasons import Reading, season_change
 from limnolens_api.services.workbook import workbook
 from limnolens_api.store import folders
 from limnolens_api.store.database import Database

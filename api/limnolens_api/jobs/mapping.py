@@ -6,7 +6,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import pandas as pd
-from limnolens.mapping.survey_map import map_table
 from sqlalchemy import select
 
 from limnolens.chemistry.parameters import PARAMETERS
@@ -14,6 +13,7 @@ from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
 from limnolens.mapping.options import MapOptions
 from limnolens.mapping.summary import MapSummary
+from limnolens.mapping.survey_map import map_table
 from limnolens.progress import Progress
 from limnolens_api.jobs.runner import Run
 from limnolens_api.services.findings import Finding, as_cell, findings
@@ -79,7 +79,7 @@ def map_survey(
 def _value(found: Finding, request: MapRequest) -> Json | None:
     """The measured value, else a reliable estimate."""
     candidates = found.measured + (found.estimated if request.estimates else [])
-    usable = (one for one in candidates if one["decision"] != "unreliable")
+    usable = (one for one in candidates if one["decision"] != "unreliable" and not one.get("label"))
     return next((one for one in usable if one["parameter"] == request.parameter), None)
 
 

@@ -36,7 +36,7 @@ _WORK = {
     "confirm": "limnolens_api.jobs.training:confirm",
     "map": "limnolens_api.jobs.mapping:draw_map",
     "reprocess": "limnolens_api.jobs.reprocessing:reprocess",
-    "report": "limnolens_api.jobs.season_report:write_season_report",
+    "report": "limnolens_api.jobs.season.report:write_season_report",
 }
 
 

@@ -28,14 +28,7 @@ _OF_SAMPLE = (
     *("hue_angle", "forel_ule", "observations", "flags", "notes"),
 )
 _OF_VALUE = (
-    "parameter",
-    "source",
-    "qualifier",
-    "value",
-    "low",
-    "high",
-    "unit",
-    "decision",
+    *("parameter", "source", "qualifier", "value", "low", "high", "unit", "label", "decision"),
     "model",
 )
 

@@ -56,6 +56,13 @@ def sampled(
             yield Finding(sample.site, sample.day, values_of(sample), sample)
 
 
+def without_site(place: InProject, period: Period, load: ORMOption) -> Iterator[Finding]:
+    """No use to training or maps, but a breach is a breach. Their site's name is empty."""
+    wanted = [Sample.review != "rejected", Sample.site_id.is_(None), *within(period)]
+    for sample in each_sample(place, wanted, load):
+        yield Finding(Site(name=""), sample.day, values_of(sample), sample)
+
+
 def as_cell(value: Json) -> str:
     """A measured value as a lab would write it."""
     return "ND" if value["value"] is None else f"{value['qualifier']}{value['value']!r}"

@@ -1,0 +1,1 @@
+"""The season report, in which measured and estimated values never mix."""

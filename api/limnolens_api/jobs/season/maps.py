@@ -1,0 +1,57 @@
+"""The report's maps: the last survey, for the parameters most often beyond their limit."""
+
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+from matplotlib.image import imread
+
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.errors import InputError
+from limnolens.progress import silent
+from limnolens.reports.builder import Report
+from limnolens.reports.figures import new_figure
+from limnolens_api.jobs.mapping import choose_survey, map_survey
+from limnolens_api.jobs.runner import Run
+from limnolens_api.jobs.season.values import Season, Value, beyond, every
+from limnolens_api.services.requests import MapRequest
+
+_MOST_MAPS = 3
+
+
+def add_maps(report: Report, run: Run, season: Season, first: date, last: date) -> None:
+    report.section("Maps")
+    for id in _worth_mapping(season):
+        run.progress(0.6, f"Mapping {PARAMETERS[id].name}")
+        request = MapRequest(parameter=id, date_to=last, estimates=id not in season.measured)
+        report.heading(f"{PARAMETERS[id].name}, {'estimated' if request.estimates else 'measured'}")
+        try:
+            survey = [one for one in choose_survey(run, request) if one.day >= first]
+            if not survey:
+                raise InputError("no sample with a site holds this value; reprocess the samples")
+            summary = map_survey(run, request, survey, run.scratch / id, silent)
+        except InputError as error:
+            report.text(f"There is no map: {error}")
+        else:
+            caption = f"The season's last survey. {summary.verdict}"
+            _add_picture(report, run.scratch / id / "map.png", caption)
+
+
+def _worth_mapping(season: Season) -> list[str]:
+    breaches = _mappable(beyond(season.measured) + beyond(season.estimated))
+    commonest = _mappable(every(season.measured) or every(season.estimated))
+    return breaches[:_MOST_MAPS] or commonest[:1]
+
+
+def _mappable(values: list[Value]) -> list[str]:
+    """Commonest first. An index or a class has no map."""
+    counts = Counter(one.found.parameter for one in values if not one.found.label)
+    return [id for id, _ in counts.most_common() if id in PARAMETERS]
+
+
+def _add_picture(report: Report, path: Path, caption: str) -> None:
+    picture = imread(path)
+    figure, (axes,) = new_figure(height_in=8.6 * picture.shape[0] / picture.shape[1])
+    axes.imshow(picture)
+    axes.set_axis_off()
+    report.figure(figure, caption)
