@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
@@ -19,6 +20,10 @@ Result = TypeVar("Result")
 def _prepare() -> None:
     become_child()
     cv2.setNumThreads(1)  # There is a process for each core already.
+
+
+def on_file(work: Callable[..., Result], path: Path, *more: Any) -> Result:
+    return work(path.read_bytes(), *more)
 
 
 class MemoryBudget:

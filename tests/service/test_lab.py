@@ -53,6 +53,13 @@ def test_a_repeat_changes_nothing_and_a_correction_replaces(lake):
     assert [lab_values(lake, each) for each in (a, b)] == [{}, {"turbidity": 8}]
 
 
+def test_a_correction_sent_again_can_name_the_file_that_it_replaces(lake):
+    old = lake.import_lab("site,date,turbidity\nA,2026-03-15,40\n")["result"]["lab_file_id"]
+    for fields in ({}, {"replaces": old}, {"replaces": old}):
+        lake.import_lab("site,date,turbidity\nA,2026-03-14,40\n", **fields)
+    assert [row["date"] for row in lake.get("/lab/results")["items"]] == ["2026-03-14"]
+
+
 def test_a_rejected_sample_takes_its_own_bottle_along_and_no_other_result(lake):
     bottled = lake.open(site="A", bottle="B1", taken_at=MORNING)
     stranger = lake.open(site="B", taken_at=MORNING)

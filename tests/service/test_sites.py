@@ -40,6 +40,21 @@ def test_moving_renaming_and_merging_survive_a_phones_retry(lake):
     assert [site["name"] for site in lake.get("/sites")] == ["Cove", "Old jetty"]
 
 
+def test_a_site_follows_a_correction_of_the_one_sample_that_placed_it(lake):
+    def latitude():
+        (site,) = lake.get("/sites")
+        return site["latitude"]
+
+    id = lake.open(site="Jetty", **north(9000))["id"]
+    lake.open(id, site="Jetty", **north(3000))
+    assert latitude() == north(3000)["latitude"]
+    corrected = answer(lake.http.patch(f"/samples/{id}", json=north(0)))
+    assert latitude() == 6.9 and "far-from-site" not in str(corrected["flags"])
+    lake.open(site="Jetty", **north(5))
+    answer(lake.http.patch(f"/samples/{id}", json=north(20)))
+    assert latitude() == 6.9
+
+
 def test_position_error_by_phone_model(lake):
     lake.post("/sites", name="Post", surveyed=True, **north(0))
     lake.post("/sites", name="Guess", **north(500))

@@ -86,6 +86,9 @@ def test_refusals_are_problem_documents_that_name_the_cause(server, lake, card):
     assert "already" in refusal(
         server.client().post("/projects", json={"slug": lake.slug, "name": "B"}), 409
     )
+    assert "lower-case" in refusal(
+        server.client().post("/projects", json={"slug": "My lake", "name": "B"}), 422
+    )
     assert "not a standard" in refusal(lake.http.patch(lake.url, json={"standard": __file__}), 422)
     assert "no project" in refusal(server.client().get("/projects/absent/samples"), 404)
     refusal(server.client().get("/nowhere"), 404)
@@ -93,8 +96,43 @@ def test_refusals_are_problem_documents_that_name_the_cause(server, lake, card):
 
 
 def test_empty_form_fields_are_missing_ones(lake, card):
-    sample = answer(lake.submit(card.water[:1], latitude="", longitude="", site=""))
+    sample = answer(lake.submit(card.water[:1], latitude="", longitude="", site=" ", sky=""))
     assert sample["position_source"] == "exif"
+
+
+def test_blank_notes_are_missing_ones_and_any_content_type_is_json(lake):
+    sample = lake.open(site="", taken_at="", notes=None, readings=None, latitude=None, bottle=7)
+    assert (sample["site"], sample["time_source"], sample["bottle"]) == (None, "received", "7")
+    as_curl_d = {"Content-Type": "application/x-www-form-urlencoded"}
+    sent = lake.http.put(f"/samples/{sample['id']}", content='{"site": "A"}', headers=as_curl_d)
+    assert answer(sent)["site"] == "A"
+
+
+def test_two_files_where_one_is_taken_are_refused(lake, card):
+    files = [("file", ("a.jpg", jpeg)) for jpeg in card.water[:2]]
+    for path in (f"/samples/{lake.open()['id']}/photos", "/lab/files", "/lab/preview"):
+        assert "one file" in refusal(lake.http.post(path, files=files), 422)
+
+
+def test_a_slow_upload_meets_the_project_as_it_is_at_the_end(shared, lake, card):
+    def upload(sender, meanwhile):
+        files = {"water": ("a.jpg", distinct(card.water[0]))}
+        request = sender.http.build_request("POST", "/samples", files=files)
+
+        def body():
+            yield request.read()[:1000]
+            sender.server.client(sender.token).get("/me")  # By now the upload is admitted.
+            meanwhile()
+            yield request.read()[1000:]
+
+        return sender.http.post("/samples", content=body(), headers=request.headers)
+
+    sample = answer(upload(lake, lambda: lake.change(limits={"turbidity": {"maximum": 900}})))
+    assert by_parameter(sample["estimates"])["turbidity"]["limit"]["maximum"] == 900
+    citizen = lake.member("collector")
+    erase = f"/members/{lake.get('/members')[0]['id']}/erase"
+    refusal(upload(citizen, lambda: lake.post(erase)), 401)
+    assert len(lake.samples()) == len(shared.stored_files(lake)) == 1
 
 
 def test_a_position_and_a_time_keep_their_source(lake, card):

@@ -1,13 +1,25 @@
-"""Answers that are files."""
+"""Files in requests and answers."""
 
 import mimetypes
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import Response
+from fastapi import Depends, Request, Response, UploadFile
+
+from limnolens.errors import InputError
 
 # A report is made from users' text. Opened from our origin, it must not reach a stored token.
 _SANDBOX = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+async def _one_file(file: UploadFile, request: Request) -> UploadFile:
+    """FastAPI would keep the last of several, and the others would be lost without a word."""
+    if len((await request.form()).getlist("file")) > 1:
+        raise InputError("file: send one file a request")
+    return file
+
+
+OneFile = Annotated[UploadFile, Depends(_one_file)]
 
 
 def gives(*media_types: str) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security.utils import get_authorization_scheme_param
+from starlette.datastructures import MutableHeaders
 from starlette.types import Message
 
 from limnolens import limits
@@ -26,6 +27,8 @@ Result = TypeVar("Result")
 
 _FORM_OVERHEAD = 100_000
 _STAFF_ALLOWANCE = 10
+# Each piece of an upload costs a trip to the thread that writes it to disk.
+_PIECE_BYTES = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -156,13 +159,20 @@ def _within_limit(request: Request, body: Body) -> Request:
 
     async def receive() -> Message:
         nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        check(received)
-        return message
+        parts, enough = [], received + _PIECE_BYTES
+        while True:
+            message = await request.receive()
+            parts.append(message.get("body", b""))
+            received += len(parts[-1])
+            check(received)
+            if received >= enough or not message.get("more_body"):
+                return {**message, "body": b"".join(parts)}
 
     declared = int(request.headers.get("Content-Length", 0))
     check(declared)
     if body.is_upload:
         runtime_of(request).require_room(declared)
+    else:
+        # `curl -d` calls its body a form. No cookie signs anyone in, so the label guards nothing.
+        MutableHeaders(scope=request.scope)["Content-Type"] = "application/json"
     return Request(request.scope, receive)

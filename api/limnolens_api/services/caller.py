@@ -1,14 +1,15 @@
 """Who is acting, and in which project. Every service inside a project starts from a `Caller`."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, Self, TypeVar, get_args
 
 from pydantic_core import to_jsonable_python
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
-from limnolens_api.errors import MissingError
+from limnolens_api.errors import MissingError, SignInError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.project_settings import ProjectSettings
 from limnolens_api.store import folders
@@ -27,6 +28,12 @@ from limnolens_api.store.tables import (
 Role = Literal["collector", "analyst", "admin"]
 
 Row = TypeVar("Row", Job, JoinLink, LabFile, Member, ModelVersion, Site)
+
+_RECORD = insert(Change)
+_STANDING = select(Project.settings).where(
+    Project.id == bindparam("project"),
+    select(Member).where(Member.id == bindparam("member"), Member.revoked_at.is_(None)).exists(),
+)
 
 
 def holds(member: Member, role: Role) -> bool:
@@ -66,6 +73,16 @@ class Caller(InProject):
     def writing(self) -> AbstractContextManager[Session]:
         return self.runtime.database.writing(self.project.id)
 
+    def renewed(self, session: Session) -> Self:
+        """As things stand now. An upload can take minutes, and outlast a token or a standard."""
+        keys = {"project": self.project.id, "member": self.member.id}
+        settings = session.connection().scalar(_STANDING, keys)
+        if settings is None:
+            raise SignInError("this token was revoked; ask the project for a new link")
+        if settings == self.project.settings:
+            return self
+        return replace(self, project=session.get_one(Project, self.project.id))
+
     def staged(self, count: int = 1) -> AbstractContextManager[folders.Stage]:
         return folders.staged(self.runtime.database, self.runtime.files, self.project.id, count)
 
@@ -74,12 +91,11 @@ class Caller(InProject):
 
     def record(self, session: Session, action: str, subject: object, /, **details: Any) -> None:
         """Notes who made a change, and when, in the transaction that makes it."""
-        session.add(
-            Change(
-                project_id=self.project.id,
-                member_id=self.member.id,
-                action=action,
-                subject=f"{action.partition('.')[0]}:{subject}",
-                details=to_jsonable_python(details),
-            )
-        )
+        change = {
+            "project_id": self.project.id,
+            "member_id": self.member.id,
+            "action": action,
+            "subject": f"{action.partition('.')[0]}:{subject}",
+            "details": to_jsonable_python(details),
+        }
+        session.connection().execute(_RECORD, change)

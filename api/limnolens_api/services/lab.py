@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, exists, select
@@ -76,21 +76,14 @@ def start_import(
         file.seek(0)
         caller.runtime.files.put(f"{stage.folder}/{ORIGINAL}", file)
         with caller.writing() as session:
-            job = _earlier_import(session, caller, sha256, seen.mapping)
-            if job is None:
+            if job := _earlier_import(session, caller, sha256, seen.mapping):
+                job = _withdraw_replaced(session, caller, job, replaces)
+            else:
                 if replaces:
                     caller.find(session, LabFile, replaces)
-                options = {"file": name, "sha256": sha256, "replaces": replaces}
-                job = jobs.add_job(session, caller, "import", options | {"mapping": mapping})
-                _add_file(
-                    session,
-                    caller,
-                    job,
-                    sha256=sha256,
-                    mapping=seen.mapping,
-                    file=name,
-                    folder=stage.keep(session),
-                )
+                options = {"file": name, "sha256": sha256, "replaces": replaces, "mapping": mapping}
+                job = jobs.add_job(session, caller, "import", options)
+                _add_file(session, caller, job, seen.mapping, stage.keep(session))
             return jobs.JobView.model_validate(job)
 
 
@@ -179,9 +172,25 @@ def _earlier_import(session: Session, caller: Caller, sha256: str, mapping: Json
     return None
 
 
-def _add_file(session: Session, caller: Caller, job: Job, **fields: Any) -> None:
+def _withdraw_replaced(session: Session, caller: Caller, job: Job, replaces: int | None) -> Job:
+    """A file that is sent again may name, this time, the one that it corrects."""
+    old = session.get(LabFile, replaces) if replaces else None
+    is_in_hand = not job.finished_at and job.options["replaces"] == replaces
+    if old and old.project_id == job.project_id and old.job_id != job.id and not is_in_hand:
+        remove_file(session, caller, old)
+        return jobs.add_job(session, caller, "match", {})
+    return job
+
+
+def _add_file(session: Session, caller: Caller, job: Job, mapping: Json, folder: str) -> None:
     file = LabFile(
-        project_id=caller.project.id, member_id=caller.member.id, job_id=job.id, **fields
+        project_id=caller.project.id,
+        member_id=caller.member.id,
+        job_id=job.id,
+        file=job.options["file"],
+        sha256=job.options["sha256"],
+        mapping=mapping,
+        folder=folder,
     )
     session.add(file)
     session.flush()

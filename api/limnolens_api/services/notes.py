@@ -1,8 +1,8 @@
 """What a collector says about a visit, and what an analyst may correct."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from limnolens.chemistry.parameters import PARAMETERS
 from limnolens_api.services.schema import Input, Latitude, Longitude, Moment, Name, RowId, Text
@@ -29,6 +29,10 @@ ParameterId = Annotated[str, AfterValidator(known_parameter)]
 Readings = Annotated[dict[ParameterId, float], AfterValidator(_possible)]
 
 
+def _is_blank(value: object) -> bool:
+    return value is None or value == [""] or (isinstance(value, str) and not value.strip())
+
+
 class Positioned(Input):
     latitude: Latitude | None = None
     longitude: Longitude | None = None
@@ -42,6 +46,8 @@ class Positioned(Input):
 
 class BasicNotes(Positioned):
     """The notes that fit in a form."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     accuracy_m: Annotated[float, Field(ge=0, le=1e8)] | None = None
     position_source: Literal["given", "gnss", "pin"] = Field(
@@ -61,6 +67,14 @@ class BasicNotes(Positioned):
     bottom_visible: bool = False
     observations: Annotated[list[Observation], Field(max_length=4)] = Field(default=[])
     notes: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_missing(cls, sent: Any) -> Any:
+        """A refusal is final, so a box left empty must not cost a collector the sample."""
+        if not isinstance(sent, dict):
+            return sent
+        return {key: value for key, value in sent.items() if not _is_blank(value)}
 
 
 class Notes(BasicNotes):

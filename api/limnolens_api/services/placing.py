@@ -51,6 +51,17 @@ def give_name(session: Session, site: Site, name: str) -> None:
     site.name = name
 
 
+def move_own_site(session: Session, sample: Sample, name: str | None, to: Point | None) -> None:
+    """A site that has its position from its only sample follows a correction of that position."""
+    site, before = sample.site, (sample.latitude, sample.longitude)
+    if not (site and site.automatic and name and to) or to == before:
+        return
+    others = exists().where(Sample.site_id == site.id, Sample.id != sample.id)
+    is_own = sample.position_source != "site" and (site.latitude, site.longitude) == before
+    if is_own and name_key(name) == name_key(site.name) and not session.scalar(select(others)):
+        site.latitude, site.longitude = to
+
+
 def is_in_use(session: Session, site: Site) -> bool:
     used = exists().where(Sample.site_id == site.id) | exists().where(LabValue.site_id == site.id)
     return bool(session.scalar(select(used)))

@@ -1,9 +1,10 @@
 """Projects: one water body each, with its settings."""
 
+import re
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field
 from sqlalchemy import select
 
 from limnolens.chemistry.standards import Limit
@@ -15,7 +16,16 @@ from limnolens_api.services.project_settings import ProjectSettings
 from limnolens_api.services.schema import Name, View
 from limnolens_api.store.tables import Member, Project
 
-Slug = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)]
+_SLUG = "^[a-z0-9][a-z0-9_-]{0,63}$"
+
+
+def _fit_for_a_path(slug: str) -> str:
+    if not re.fullmatch(_SLUG, slug):
+        raise ValueError("use up to 64 lower-case letters, digits, - and _, such as beira-lake")
+    return slug
+
+
+Slug = Annotated[str, AfterValidator(_fit_for_a_path), Field(json_schema_extra={"pattern": _SLUG})]
 
 
 class NewProject(ProjectSettings):

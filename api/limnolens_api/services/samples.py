@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session, joinedload, selectinload
 from limnolens_api.errors import ConflictError, MissingError
 from limnolens_api.services import jobs, placing
 from limnolens_api.services.caller import Caller, InProject
+from limnolens_api.services.geodesy import point
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.maps import withdraw_maps
 from limnolens_api.services.notes import Correction, Notes
-from limnolens_api.services.sample_views import Review, SampleView, sample_view
+from limnolens_api.services.sample_views import Review, SampleView, notes_of, sample_view
 from limnolens_api.services.schema import Input, Text
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.folders import release
@@ -43,7 +44,6 @@ _WHOLE = (
         joinedload(Sample.member),
     )
 )
-_HELD = select(Sample.member_id, Photo.role, Photo.sha256).outerjoin(Photo).where(*_THIS_ONE)
 
 
 def look_up(session: Session, place: InProject, uuid: UUID) -> Sample | None:
@@ -51,25 +51,12 @@ def look_up(session: Session, place: InProject, uuid: UUID) -> Sample | None:
     return found.unique().one_or_none()
 
 
-def photos_held(caller: Caller, uuid: UUID) -> set[tuple[str, str]] | None:
-    """Each photo's role and hash, or None if the caller has no such sample."""
-    with caller.reading() as session:
-        rows = session.execute(_HELD, {"project": caller.project.id, "uuid": str(uuid)}).all()
-    if not rows or not _may_touch(caller, rows[0].member_id):
-        return None
-    return {(role, sha256) for _, role, sha256 in rows if role}
-
-
 def find_sample(session: Session, caller: Caller, uuid: UUID) -> Sample:
     """Collectors find only their own."""
     sample = look_up(session, caller, uuid)
     if sample is None or not _may_touch(caller, sample.member_id):
-        raise no_such_sample(uuid)
+        raise MissingError(f"there is no sample {uuid}; open it with PUT first")
     return sample
-
-
-def no_such_sample(uuid: UUID) -> MissingError:
-    return MissingError(f"there is no sample {uuid}; open it with PUT first")
 
 
 def _may_touch(caller: Caller, collector_id: int) -> bool:
@@ -90,10 +77,12 @@ def put_sample(caller: Caller, uuid: UUID, notes: Notes) -> tuple[SampleView, bo
     """Safe to repeat. Returns the sample, and whether it is new."""
     models, submitted = live_models(caller), notes.model_dump(mode="json", exclude_defaults=True)
     with caller.writing() as session:
+        caller = caller.renewed(session)
         sample, is_new = find_or_start(session, caller, uuid)
         if is_new or submitted != sample.submitted:
             sample.submitted = submitted
             reopen(session, sample)
+            _move_own_site(session, sample)
             refresh(session, caller, sample, models)
             caller.record(session, "sample.open" if is_new else "sample.change", uuid)
         return sample_view(sample), is_new
@@ -115,6 +104,7 @@ def correct_sample(caller: Caller, uuid: UUID, correction: Correction) -> Sample
             caller.find(session, Site, correction.site_id)
         withdraw_maps(session, sample)
         sample.corrections = sample.corrections | changes
+        _move_own_site(session, sample)
         refresh(session, caller, sample)
         caller.record(session, "sample.correct", uuid, **changes)
         return sample_view(sample)
@@ -155,6 +145,11 @@ def reopen(session: Session, sample: Sample) -> None:
     if sample.review == "approved":
         withdraw_maps(session, sample)
         sample.review, sample.reviewer, sample.reviewed_at = "pending", None, None
+
+
+def _move_own_site(session: Session, sample: Sample) -> None:
+    notes = notes_of(sample)
+    placing.move_own_site(session, sample, notes.site, point(notes.latitude, notes.longitude))
 
 
 def _blank(caller: Caller, uuid: UUID) -> Sample:

@@ -1,8 +1,11 @@
 """Taking photos in. Examine, sync the file, commit the row, and only then answer."""
 
-from collections.abc import Callable, Sequence
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from uuid import UUID, uuid5
 
@@ -14,23 +17,17 @@ from limnolens.errors import InputError
 from limnolens.examination import Examination, examine
 from limnolens.photos.reading import photo_size
 from limnolens.protocol import Role
-from limnolens_api.errors import ConflictError, MissingError
+from limnolens_api.errors import MissingError, UnavailableError
+from limnolens_api.pool import on_file
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.notes import BasicNotes
 from limnolens_api.services.sample_views import PhotoAnswer, SampleView, sample_view
-from limnolens_api.services.samples import (
-    find_or_start,
-    find_sample,
-    no_such_sample,
-    photos_held,
-    reopen,
-)
-from limnolens_api.services.schema import sha256_of
+from limnolens_api.services.samples import find_or_start, find_sample, reopen
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.files import ORIGINAL
-from limnolens_api.store.folders import release
+from limnolens_api.store.folders import Stage, release
 from limnolens_api.store.tables import Photo, Sample
 
 Result = TypeVar("Result")
@@ -46,14 +43,15 @@ class Upload:
     role: Role
     file: BinaryIO
 
-    @cached_property
-    def key(self) -> tuple[Role, str]:
-        return self.role, sha256_of(self.file)
-
     def read(self) -> bytes:
         """At most one byte past the limit, which is enough to be refused."""
+        size = self.file.seek(0, os.SEEK_END)
         self.file.seek(0)
-        return self.file.read(limits.PHOTO_BYTES + 1)
+        return self.file.read(min(size, limits.PHOTO_BYTES + 1))
+
+
+#: Each photo of a request once, by its role and hash.
+Examined = dict[tuple[str, str], tuple[Upload, Examination]]
 
 
 def submit_sample(
@@ -62,26 +60,22 @@ def submit_sample(
     """A whole sample, stored entirely or not at all. Its id comes from its photos."""
     if not any(upload.role == "water" for upload in uploads):
         raise InputError("water: send at least one photo of the water")
-    uuid = uuid5(_SAMPLES_BY_CONTENT, repr(sorted({upload.key for upload in uploads})))
+    _check_counts(upload.role for upload in uploads)
+    examined = _examine(caller, uploads)
+    uuid = uuid5(_SAMPLES_BY_CONTENT, repr(sorted(examined)))
     given = notes.model_dump(mode="json", exclude_defaults=True)
-    fresh = _absent(photos_held(caller, uuid) or set(), uploads)
-    return _take_in(caller, fresh, lambda session: find_or_start(session, caller, uuid), given)
+    return _take_in(caller, examined, lambda session: find_or_start(session, caller, uuid), given)
 
 
 def add_photo(caller: Caller, uuid: UUID, upload: Upload) -> tuple[PhotoAnswer, bool]:
     """Safe to repeat. Returns the verdict, and whether the photo is new."""
-    if (held := photos_held(caller, uuid)) is None:
-        raise no_such_sample(uuid)
+    examined = _examine(caller, [upload])
     view, is_new = _take_in(
-        caller,
-        _absent(held, [upload]),
-        lambda session: (find_sample(session, caller, uuid), False),
-        {},
+        caller, examined, lambda session: (find_sample(session, caller, uuid), False), {}
     )
-    for verdict in (*view.photos, *view.references):
-        if (verdict.role, verdict.sha256) == upload.key:
-            return PhotoAnswer(**dict(verdict), sample=view), is_new
-    raise ConflictError("this photo was removed from the sample just now")
+    verdicts = *view.photos, *view.references
+    verdict = next(each for each in verdicts if (each.role, each.sha256) in examined)
+    return PhotoAnswer(**dict(verdict), sample=view), is_new
 
 
 def remove_photo(caller: Caller, uuid: UUID, sha256: str) -> SampleView:
@@ -107,49 +101,68 @@ def on_pixels(
     width, height = photo_size(data, name)
     per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
     needed = width * height * per_pixel + 2 * len(data)
-    return runtime.pool.run(needed, work, data, name, *more)
+    # A file takes a fraction of the processor time that the pool's pipe would.
+    with tempfile.TemporaryDirectory(prefix="limnolens-photo-") as scratch:
+        (path := Path(scratch, ORIGINAL)).write_bytes(data)
+        return runtime.pool.run(needed, on_file, work, path, name, *more)
 
 
-def _take_in(
-    caller: Caller,
-    fresh: Sequence[Upload],
-    find: Callable[[Session], tuple[Sample, bool]],
-    given: dict[str, Any],
-) -> tuple[SampleView, bool]:
-    examinations, models = _examine(caller, fresh), live_models(caller)
-    with caller.staged(len(fresh)) as stage:
-        for upload, folder in zip(fresh, stage.folders, strict=True):
-            upload.file.seek(0)
-            caller.runtime.files.put(f"{folder}/{ORIGINAL}", upload.file)
-        with caller.writing() as session:
-            sample, is_new = find(session)
-            # A twin of this request may have come first.
-            wanted = _absent({(photo.role, photo.sha256) for photo in sample.photos}, fresh)
-            for upload, folder, examination in zip(fresh, stage.folders, examinations, strict=True):
-                if upload in wanted:
-                    sample.photos.append(_photo(examination, stage.keep(session, folder)))
-            if wanted or sample.submitted != sample.submitted | given:
-                sample.submitted = sample.submitted | given
-                reopen(session, sample)
-                refresh(session, caller, sample, models)
-                action = "open" if is_new else "add_photo" if wanted else "change"
-                caller.record(session, f"sample.{action}", sample.uuid)
-            return sample_view(sample), bool(wanted)
+def _examine(caller: Caller, uploads: Sequence[Upload]) -> Examined:
+    """Repeats are examined too: they are rare, and finding them first would hash every photo."""
 
-
-def _absent(held: set[tuple[str, str]], uploads: Sequence[Upload]) -> list[Upload]:
-    absent = {upload.key: upload for upload in uploads if upload.key not in held}
-    roles = [role for role, _ in (*held, *absent)]
-    check_photo_count(max(map(roles.count, set(roles)), default=0))
-    return list(absent.values())
-
-
-def _examine(caller: Caller, uploads: Sequence[Upload]) -> list[Examination]:
     def feed(upload: Upload) -> Examination:
         more = upload.role, caller.settings.protocol
         return on_pixels(caller.runtime, examine, upload.read(), upload.name, *more)
 
-    return caller.runtime.pool.each(feed, uploads)
+    pairs = zip(uploads, caller.runtime.pool.each(feed, uploads), strict=True)
+    return {(found.role, found.sha256): (upload, found) for upload, found in pairs}
+
+
+def _take_in(
+    caller: Caller,
+    examined: Examined,
+    find: Callable[[Session], tuple[Sample, bool]],
+    given: dict[str, Any],
+) -> tuple[SampleView, bool]:
+    models = live_models(caller)
+    with caller.staged(len(examined)) as stage:
+        photos = []
+        for (upload, examination), folder in zip(examined.values(), stage.folders, strict=True):
+            upload.file.seek(0)
+            caller.runtime.files.put(f"{folder}/{ORIGINAL}", upload.file)
+            photos.append(_photo(examination, folder))
+        with caller.writing() as session:
+            caller = _with_same_protocol(session, caller)
+            sample, is_new = find(session)
+            added = _add_absent(session, stage, sample, photos)
+            if added or sample.submitted != sample.submitted | given:
+                sample.submitted = sample.submitted | given
+                reopen(session, sample)
+                refresh(session, caller, sample, models)
+                action = "open" if is_new else "add_photo" if added else "change"
+                caller.record(session, f"sample.{action}", sample.uuid)
+            return sample_view(sample), added
+
+
+def _with_same_protocol(session: Session, caller: Caller) -> Caller:
+    renewed = caller.renewed(session)
+    if renewed.settings.protocol != caller.settings.protocol:
+        raise UnavailableError("the project's protocol changed during the upload")
+    return renewed
+
+
+def _add_absent(session: Session, stage: Stage, sample: Sample, photos: Sequence[Photo]) -> bool:
+    held = {(photo.role, photo.sha256) for photo in sample.photos}
+    absent = [photo for photo in photos if (photo.role, photo.sha256) not in held]
+    _check_counts(photo.role for photo in (*sample.photos, *absent))
+    for photo in absent:
+        stage.keep(session, photo.folder)
+    sample.photos.extend(absent)
+    return bool(absent)
+
+
+def _check_counts(roles: Iterable[str]) -> None:
+    check_photo_count(max(Counter(roles).values()))
 
 
 def _photo(examination: Examination, folder: str) -> Photo:

@@ -1,8 +1,9 @@
 """Connections, transactions and migrations, alike on SQLite and PostgreSQL."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ class Database:
         self.engine = _sqlite(location) if isinstance(location, Path) else _postgres(location)
         event.listen(self.engine, "handle_error", _explain)
         self._writer = self.engine.execution_options(begin="BEGIN IMMEDIATE")
+        # SQLite's own wait for the lock sleeps up to 100 ms between tries, and keeps no order.
+        self._turn = threading.Lock() if self._is_sqlite else nullcontext()
 
     def reading(self) -> Session:
         return Session(self.engine)
@@ -44,7 +47,7 @@ class Database:
 
         So a check followed by an insert is safe. Do slow work before entering.
         """
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
             if not self._is_sqlite:
                 session.execute(select(func.pg_advisory_xact_lock(project_id)))
             yield session

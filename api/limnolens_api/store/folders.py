@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, bindparam, delete, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from limnolens_api.store.database import Database
@@ -20,6 +20,7 @@ from limnolens_api.store.tables import LooseFolder, now
 
 _log = logging.getLogger(__name__)
 _LONGEST_WRITE = timedelta(hours=6)
+_NOTE = insert(LooseFolder)
 _FORGET = delete(LooseFolder).where(LooseFolder.folder == bindparam("name"))
 
 
@@ -48,7 +49,8 @@ def staged(database: Database, files: Files, project_id: int, count: int) -> Ite
     """On leaving, the folders that were not committed are deleted."""
     stage, deadline = Stage(project_id, count), now() + _LONGEST_WRITE
     with database.writing(project_id) as session:
-        session.add_all(LooseFolder(folder=one, remove_after=deadline) for one in stage.folders)
+        notes = [{"folder": folder, "remove_after": deadline} for folder in stage.folders]
+        session.connection().execute(_NOTE, notes)
     try:
         yield stage
     except BaseException:

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from fastapi import Form, Request, UploadFile
+from fastapi import Form, Request
 
+from limnolens_api.http.files import OneFile
 from limnolens_api.http.guard import Analyst, AnalystWithTable, guarded_router, slowly
 from limnolens_api.services import lab
 from limnolens_api.services.jobs import JobView
@@ -16,7 +17,7 @@ Mapping = Annotated[str | None, Form(description="JSON, in the shape of a previe
 
 @router.post("/preview")
 async def preview_lab_file(
-    caller: AnalystWithTable, file: UploadFile, request: Request, mapping: Mapping = None
+    caller: AnalystWithTable, file: OneFile, request: Request, mapping: Mapping = None
 ) -> lab.LabPreview:
     """What importing this file would give. Nothing is saved."""
     return await slowly(request, lab.preview, caller, file_name(file.filename), file.file, mapping)
@@ -25,7 +26,7 @@ async def preview_lab_file(
 @router.post("/files", status_code=202)
 async def import_lab_file(
     caller: AnalystWithTable,
-    file: UploadFile,
+    file: OneFile,
     request: Request,
     mapping: Mapping = None,
     replaces: Annotated[RowId | None, Form(description="An earlier file, to withdraw.")] = None,

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from limnolens.protocol import Role
-from limnolens_api.http.files import attachment, file_response, gives
+from limnolens_api.http.files import OneFile, attachment, file_response, gives
 from limnolens_api.http.guard import (
     Analyst,
     Collector,
@@ -71,7 +71,7 @@ def put_sample(caller: Collector, uuid: UUID, notes: Notes, response: Response) 
 async def add_photo(
     caller: CollectorWithPhoto,
     uuid: UUID,
-    file: UploadFile,
+    file: OneFile,
     request: Request,
     response: Response,
     role: Annotated[Role, Form()] = "water",
