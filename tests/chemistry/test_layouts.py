@@ -43,6 +43,15 @@ LAYOUTS = {
     "Inlet,2025-03-04,Specific conductance,,512,umho/cm,1\n,,Nitrate,,1.375,mg/L as N,0.05\n",
     "sideways": "Parameter,LOD,Unit,Río Sur,Inlet\nDate,,,2025-03-14,2025-03-04\n"
     "Conductivity,1,µS/cm,1438.5,512\nNitrate as N,0.05,mg/L,BDL,1.375\n",
+    "sideways under a letterhead": "Client,Lake Friends,,Printed,2025-05-01\n"
+    "Job:,,17,Order:,A7\nAnalyte,Unit,LOR,Río Sur,Inlet\nDate,,,2025-03-14,2025-03-04\n"
+    "Conductivity,mS/m,0.1,143.85,51.2\nNitrate as N,mg/L,0.05,BDL,1.375\n",
+    "a sonde's two conductivities": "Site,Date,Cond µS/cm,SpCond µS/cm,NO3-N mg/L\n"
+    "Río Sur,2025-03-14,1100,1438.5,<0.05\nInlet,2025-03-04,400,512,1.375\n",
+    "a column of units for each": "Site,Date,EC,EC unit,NO3-N,NO3-N_units\n"
+    "Río Sur,2025-03-14,1438.5,uS/cm,<50,ug/L\nInlet,2025-03-04,51.2,mS/m,1.375,mg/L\n",
+    "a logbook": "Site,EC (µS/cm),Nitrate as N (mg/L)\n14 March 2025\nRío Sur,1438.5,<0.05\n"
+    "4 March 2025\nInlet,512,1.375\n",
     "a column a date": "Site,Parameter,Unit,2025-03-14,2025-03-04\nRío Sur,EC,uS/cm,1438.5,\n"
     "Río Sur,NO3-N,mg/L,<0.05,\nInlet,EC,uS/cm,,512\nInlet,NO3-N,mg/L,,1.375\n",
 }
@@ -146,3 +155,41 @@ def test_limits(save, tmp_path):
     book.save(tmp_path / "stray.xlsx")
     with pytest.raises(LimitError, match="stray cells"):
         read_lab([tmp_path / "stray.xlsx"])
+
+
+def test_a_cell_means_what_its_format_shows(tmp_path):
+    rows = [["Site", "DO (% sat)", "TP (mg/L)"], ["A", 0.95, 0.01], ["B", 88, 0.02]]
+    book = workbook(tmp_path / "lab.xlsx", Lab=rows)
+    for cell, code in {"B2": "0%", "C2": '"<"0.00', "B3": '0" %"', "C3": "0.00"}.items():
+        book["Lab"][cell].number_format = code
+    book.save(tmp_path / "lab.xlsx")
+    found = [row[3:] for row in rows_of(tmp_path / "lab.xlsx")]
+    assert found == [(95, ""), (0.01, "<"), (88, ""), (0.02, "")]
+
+
+def test_a_profile_names_its_site_and_date_once(imported):
+    lab = imported("Site,Date,Depth,pH\nA,2025-07-01,0,8\n,,3,7\nB,2025-07-02,0,9\n,,3,6\n,,0,5\n")
+    assert lab.results["site"].tolist() == ["A", "A", "B", "B", ""]
+    assert lab.results["date"].tolist() == [*["2025-07-01"] * 2, *["2025-07-02"] * 2, ""]
+    assert "lab.csv: 1 results have no site" in lab.notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",Surface,,Bottom,\nSite,pH,DO (mg/L),pH,DO (mg/L)\nA,8,9,6.5,1\nB,8,8,6.6,2\n",
+        "Site,Layer,DO (mg/L)\nA,Surface,9\nA,Bottom,1\nB,Surface,8\n",
+    ],
+)
+def test_the_bottom_is_no_duplicate_of_the_surface(imported, text):
+    results = imported(text).results
+    assert results["value"][results["parameter"] == "dissolved_oxygen"].tolist() == [9, 8]
+
+
+@pytest.mark.parametrize("form", ["All results in {} unless stated\n{{}}", "{{}}Units: {}\n"])
+def test_a_unit_in_a_title_or_footnote_stops_the_usual_one(imported, form):
+    table = "Site,Nitrate-N,pH\nA,30,7\nB,40,8\n"
+    lab = imported(form.format("µg/L").format(table))
+    assert set(lab.results["parameter"]) == {"ph"}
+    assert "the file speaks of µg/L" in lab.problems[0].message
+    assert len(imported(form.format("mg/L").format(table)).results) == 4

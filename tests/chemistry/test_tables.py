@@ -88,3 +88,16 @@ def test_written_text_stays_text_and_reads_back(tmp_path, name):
     raw = read(tmp_path / name, dtype=str)
     assert raw.values.tolist() == [["'=1+1", "-1.5"], ["'@A", "<2"], ["B", "'-A1"]]
     assert read_table(tmp_path / name).frame.values.tolist() == frame.values.tolist()
+
+
+def test_a_named_column_keeps_its_flags(save):
+    table = read_table(save("Site,TP,TP flag,pH\nA,40,<,7\nB,900,R,7\nC,50,,7\n"))
+    assert table.numbers("TP").tolist() == pytest.approx([20, math.nan, 50], nan_ok=True)
+    assert table.qualifiers("TP").tolist() == ["<", "", ""]
+    with pytest.raises(InputError, match="mixes mg/L and ug/L"):
+        read_table(save("Site,TP,TP unit\nA,0.04,mg/L\nB,40,ug/L\n")).numbers("TP")
+
+
+def test_a_tsv_is_written_with_tabs(tmp_path):
+    write_csv(pd.DataFrame({"site": ["A"], "ph": [7]}), tmp_path / "out.tsv")
+    assert (tmp_path / "out.tsv").read_text() == "site\tph\nA\t7\n"

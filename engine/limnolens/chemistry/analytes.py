@@ -48,8 +48,12 @@ def recognised(description: Description) -> Column:
 
 
 def settle(
-    description: Description, respelled: Mapping[str, str], median: Callable[[], float]
+    description: Description,
+    respelled: Mapping[str, str],
+    median: Callable[[], float],
+    general_unit: str,
 ) -> Meaning:
+    """`general_unit` may be meant for only some of the values, so it just stops a guess."""
     given, analyte = description.given, read_analyte(description.label, description.fraction)
     row_unit = "" if EMPTY_WORDS.fullmatch(description.unit) else description.unit
     unit = row_unit or given.unit or analyte.unit
@@ -65,6 +69,8 @@ def settle(
     is_assumed = not unit and id != description.label
     try:
         factor, offset = conversion(parameter, unit or parameter.unit, basis)
+        if is_assumed and _contradicts(general_unit, parameter):
+            raise InputError(f"it has no unit of its own, and the file speaks of {general_unit}")
         if is_assumed and not _may_assume(parameter, description.label, median() * scale):
             raise InputError(f"the unit is not stated, and the values need not be {parameter.unit}")
     except InputError as error:
@@ -88,6 +94,11 @@ def _parameter_id(description: Description, analyte: Analyte, unit: str) -> str 
     parsed = parse_unit(unit)
     is_percent = parsed is not None and parsed.quantity == "percent"
     return "oxygen_saturation" if id == "dissolved_oxygen" and is_percent else id
+
+
+def _contradicts(unit_text: str, parameter: Parameter) -> bool:
+    unit, usual = parse_unit(unit_text), parse_unit(parameter.unit)
+    return bool(unit and usual and unit.quantity == usual.quantity and unit.factor != usual.factor)
 
 
 def _may_assume(parameter: Parameter, label: str, median: float) -> bool:

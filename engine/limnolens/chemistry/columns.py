@@ -94,10 +94,17 @@ def _add_roles(sheet: Sheet, entries: dict[str, Column]) -> None:
             if role == "time" and any(map(is_date, cells.texts[:_SAMPLED_CELLS])):
                 role, rank = "date", 2000
             ranked[role].append((rank + _demerit(role, cells), header))
+        elif header not in entries and _holds_layers(cells):
+            ranked["depth"].append((2000, header))
     for role in ranked.keys() - taken:
         headers = [header for _, header in sorted(ranked[role])]
         for header in _needed(role, headers, sheet):
             entries[header] = Column(role=cast("Role", role))
+
+
+def _holds_layers(cells: Cells) -> bool:
+    layers = {text.lower() for text in cells.texts[:_SAMPLED_CELLS]} - {"", "mid", "middle"}
+    return layers in ({"surface", "bottom"}, {"top", "bottom"})
 
 
 def _is_analyte(label: str, role: str) -> bool:
@@ -131,6 +138,8 @@ def _add_companions(sheet: Sheet, entries: dict[str, Column]) -> None:
         for header in headers
         if (entries[header].parameter if header in entries else _names_result(sheet, header))
     ]
+    # "TP unit" looks like a result too, since "unit" is how some write the unit of pH.
+    results = [each for each in results if not _holds_units(sheet, each)]
     by_name = {key(read_analyte(header).name): header for header in results}
     for header in (each for each in headers if each not in entries and each not in results):
         if companion := _named_companion(header, by_name):
@@ -149,6 +158,11 @@ def _add_companions(sheet: Sheet, entries: dict[str, Column]) -> None:
 
 def _names_result(sheet: Sheet, header: str) -> bool:
     return read_analyte(sheet.label(header)).parameter is not None
+
+
+def _holds_units(sheet: Sheet, header: str) -> bool:
+    is_named = role_of(read_analyte(header).unit) == "unit"
+    return is_named and not any(map(is_number, sheet.columns[header].texts[:_SAMPLED_CELLS]))
 
 
 def _named_companion(header: str, results: dict[str, str]) -> Column | None:

@@ -20,7 +20,7 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "c
 
 
 def read_delimited(data: bytes, source: str, encoding: str | None) -> Grid:
-    text = _decode(data, source, encoding)
+    text = decode(data, source, encoding)
     line_count = text.count("\n" if "\n" in text else "\r") + 1
     if '"' not in text:  # otherwise a line break may lie inside a cell
         check_rows(line_count - 1, source)
@@ -78,7 +78,7 @@ def _find_separator(head: str) -> str:
     return " " if not score(best) or (splits_all(" ") and not splits_all(best)) else best
 
 
-def _decode(data: bytes, source: str, encoding: str | None) -> str:
+def decode(data: bytes, source: str, encoding: str | None) -> str:
     choices = [encoding] if encoding else _ENCODINGS
     decoded = charset_normalizer.from_bytes(data, threshold=10, cp_isolation=choices).best()
     if decoded is None or re.search("[\0-\x08]{2}|^%PDF", (text := str(decoded))[:4000]):

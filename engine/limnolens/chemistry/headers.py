@@ -1,7 +1,7 @@
 """Finds the header among a grid's first rows, and joins it with the rows that extend it."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from limnolens.chemistry.dates import is_date
@@ -92,8 +92,25 @@ def read_header(rows: list[Row], main: int, is_adjacent_above: bool) -> Header:
     blank = [""] * len(rows[main])
     above, below = rows[main - 1] if has_above else blank, rows[main + 1] if has_below else blank
     pairs = [_name_and_label(*cells) for cells in zip(above, rows[main], below, strict=True)]
+    pairs = _told_apart(pairs, above)
     names = _distinct([name for name, _ in pairs])
     return Header(main - has_above, main + 1 + has_below, names, [label for _, label in pairs])
+
+
+def _told_apart(pairs: list[tuple[str, str]], above: Row) -> list[tuple[str, str]]:
+    """A pH under "Surface" and a pH under "Bottom" are no duplicates, so each takes its group."""
+    groups: Row = []
+    for cell in above:
+        groups.append(cell or "".join(groups[-1:]))
+    seen_under = defaultdict(set)
+    for (_, label), group in zip(pairs, groups, strict=True):
+        seen_under[label].add(group)
+    return [
+        (f"{group} {name}".strip(), f"{group} {label}".strip())
+        if len(seen_under[label]) > 1 and read_analyte(label).parameter
+        else (name, label)
+        for (name, label), group in zip(pairs, groups, strict=True)
+    ]
 
 
 def _name_and_label(above: str, main: str, below: str) -> tuple[str, str]:

@@ -142,6 +142,9 @@ def _read_sheet(columns: Columns) -> _Part:
     part.problems += sampling.problems
     part.notes += [f"{sheet.source}: {note}" for note in sampling.notes]
     part.results = _results(sheet, sampling, measured)
+    for role in ("site", "date"):
+        if 0 < (lacking := part.results[role].equals("")).sum() < len(lacking):
+            part.notes.append(f"{sheet.source}: {lacking.sum():,} results have no {role}")
     return part
 
 

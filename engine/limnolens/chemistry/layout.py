@@ -1,6 +1,7 @@
 """From a file to sheets of data alone: no titles, units, limits, totals or footnotes."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,10 +18,14 @@ from limnolens.chemistry.delimited import read_delimited
 from limnolens.chemistry.grids import HEAD_ROWS, Grid
 from limnolens.chemistry.headers import Header, Row, filled, header_row, is_datum, read_header
 from limnolens.chemistry.names import key, role_of
+from limnolens.chemistry.numbers import is_number
 from limnolens.chemistry.problems import Problem
 from limnolens.chemistry.sheets import Sheet
 from limnolens.chemistry.sideways import SAMPLING_FIELDS, melt_cross_table, sideways_names, turn
+from limnolens.chemistry.units import parse_unit
 from limnolens.errors import InputError, LimitError
+
+_IN_UNIT = re.compile(r"(?i)\b(?:in|as|units?(?: are)?:?) (?=([\w/]+))")
 
 
 def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
@@ -63,7 +68,7 @@ def _first_table(grid: Grid) -> tuple[Sheet, Grid]:
     rest, width = body.take(slice(end, None)), grid.field_counts.get(int(grid.row_numbers[main]))
     if repeats.any() or len(rest):
         body = body.take(np.flatnonzero(~repeats[:end]))
-    sheet = _sheet(body, header, width)
+    sheet = _with_section_dates(_sheet(body, header, width))
     return _with_title_fields(melt_cross_table(sheet), rows[:main]), rest
 
 
@@ -113,6 +118,7 @@ def _sheet(body: Grid, header: Header, width: int | None) -> Sheet:
         data.row_numbers,
         labels=dict(zip(header.names, header.labels, strict=True)),
         detection_limits=dict(zip(header.names, limit_row, strict=False)),
+        general_unit=_general_unit(asides.values()),
         name=body.sheet_name,
         separator=body.separator,
         notes=notes if asides else [],
@@ -138,7 +144,27 @@ def _with_title_fields(sheet: Sheet, titles: list[Row]) -> Sheet:
             if role in SAMPLING_FIELDS and role not in present and is_sampling and not names_rows:
                 columns[name] = Cells.constant(value, len(sheet))
                 notes.append(f"{sheet.source}: {role} {value!r} was taken from above the table")
-    return replace(sheet, columns=columns, notes=notes)
+    unit = _general_unit(titles) or sheet.general_unit
+    return replace(sheet, columns=columns, notes=notes, general_unit=unit)
+
+
+def _general_unit(rows: Iterable[Row]) -> str:
+    texts = (found[1] for row in rows for found in _IN_UNIT.finditer(" ".join(filled(row))))
+    return next((t for t in texts if (unit := parse_unit(t)) and unit.quantity == "mass"), "")
+
+
+def _with_section_dates(sheet: Sheet) -> Sheet:
+    """A logbook gives each survey's date a row of its own, above that survey's sites."""
+    if not len(sheet) or len(sheet.columns) < 2 or "date" in map(role_of, sheet.columns):
+        return sheet
+    first, *others = sheet.columns.values()
+    if any(cells[0] for cells in others) or is_number(first[0]) or not is_date(first[0]):
+        return sheet
+    is_heading = first.test(is_date) & np.logical_and.reduce([each.equals("") for each in others])
+    above = np.maximum.accumulate(np.where(is_heading, np.arange(len(sheet)), 0))
+    columns = {header: cells.take(~is_heading) for header, cells in sheet.columns.items()}
+    columns["date"] = first.take(above[~is_heading])
+    return replace(sheet, columns=columns, row_numbers=sheet.row_numbers[~is_heading])
 
 
 def _turned(grid: Grid, names_at: int) -> Sheet:

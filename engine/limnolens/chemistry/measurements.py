@@ -44,11 +44,16 @@ class Measurements:
 
 def read_measurements(columns: Columns, header: str) -> Measurements:
     problems: list[Problem] = []
-    readings = _qualified_readings(columns, header, problems)
+    readings = qualified_readings(columns, header, problems)
     keep = readings.kinds <= Kind.ABOVE
     groups, descriptions = _describe(columns, header, readings.units)
     meanings = [
-        settle(each, columns.mapping.units, partial(_median, readings.values, groups, group))
+        settle(
+            each,
+            columns.mapping.units,
+            partial(_median, readings.values, groups, group),
+            columns.sheet.general_unit,
+        )
         for group, each in enumerate(descriptions)
     ]
     keep &= _is_settled(columns, header, keep, groups, descriptions, meanings, problems)
@@ -83,7 +88,7 @@ def _median(values: Floats, groups: Integers, group: int) -> float:
     return float(np.median(own[:: len(own) // 10_000 + 1])) if len(own) else np.nan
 
 
-def _qualified_readings(columns: Columns, header: str, problems: list[Problem]) -> Readings:
+def qualified_readings(columns: Columns, header: str, problems: list[Problem]) -> Readings:
     """The cells, with what the flag, unit and detection limit columns add."""
     sheet = columns.sheet
     readings = sheet.readings(sheet.columns[header], columns.mapping.decimal)

@@ -136,6 +136,8 @@ _ALL = (
 
 PARAMETERS: Mapping[str, Parameter] = MappingProxyType({each.id: each for each in _ALL})
 
+#: For these, more is better, so a limit that is a single number is a minimum.
+LIMITED_FROM_BELOW = ("dissolved_oxygen", "oxygen_saturation", "secchi_depth")
 
 MICROBES_AND_TOXINS = (
     "e_coli",

@@ -1,5 +1,6 @@
 """Reads all of a sheet's columns of results, with the checks that look across columns."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from limnolens.chemistry.numbers import Kind
 from limnolens.chemistry.sheets import Sheet
 
 _LOW_PH, _HIGH_PH = 4, 10
+_AT_25_C = re.compile(r"(?i)^s[pc]|specific|25")
 
 
 def read_result_columns(columns: Columns) -> dict[str, Measurements]:
@@ -20,7 +22,21 @@ def read_result_columns(columns: Columns) -> dict[str, Measurements]:
     for left, right in pairwise(measured):
         _hold_back_swaps(columns.sheet, measured[left], measured[right], right)
         _hold_back_swaps(columns.sheet, measured[right], measured[left], left)
-    return {header: each for header, each in measured.items() if not _is_colour_in_words(each)}
+    uncompensated = _uncompensated(columns, measured)
+    return {
+        header: each
+        for header, each in measured.items()
+        if not _is_colour_in_words(each) and header not in uncompensated
+    }
+
+
+def _uncompensated(columns: Columns, measured: dict[str, Measurements]) -> set[str]:
+    """Beside a sonde's SpCond, its Cond is at the water's own temperature: no duplicate."""
+    headers = {h for h, each in measured.items() if "conductivity" in each.parameters.texts}
+    specific = {
+        h for h in headers if _AT_25_C.search(columns.sheet.label(h)) and measured[h].keep.any()
+    }
+    return headers - specific if specific else set()
 
 
 def _is_colour_in_words(measured: Measurements) -> bool:

@@ -1,7 +1,7 @@
 """Where, when and how each row of a sheet was sampled."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Sampling:
 def read_sampling(columns: Columns) -> Sampling:
     problems: list[Problem] = []
     dates, times, is_dated = _dates_and_times(columns, problems)
-    depths, has_depth = _depths(columns, problems)
+    depths, has_depth = column_depths(columns, problems)
     texts = names_and_types(columns) | {"date": dates, "time": times}
     numbers = {"depth_m": depths}
     for role, largest in _LARGEST_DEGREES.items():
@@ -51,7 +51,27 @@ def read_sampling(columns: Columns) -> Sampling:
             numbers[role] = column_degrees(columns, header, problems, largest)
     usable = is_dated & has_depth & accepted_rows(columns, problems)
     sampling = Sampling(texts, numbers, usable, problems)
-    return _filled_down(columns, sampling, is_dated & has_depth) if columns.is_long else sampling
+    if columns.is_long:
+        return _filled_down(columns, sampling, is_dated & has_depth)
+    return _profiles_filled_down(columns, sampling, is_dated)
+
+
+def _profiles_filled_down(columns: Columns, sampling: Sampling, is_dated: Mask) -> Sampling:
+    """A depth profile often has its site and date on its first row only."""
+    depths = sampling.numbers["depth_m"]
+    keys = [columns.cells(role).equals("") for role in ("site", "bottle", "date", "year")]
+    continues = np.logical_and.reduce(keys) & (np.diff(depths, prepend=np.nan) > 0)
+    above = np.maximum.accumulate(np.where(continues, 0, np.arange(len(depths))))
+    continues &= ~np.logical_and.reduce(keys)[above]
+    if not continues.any():
+        return sampling
+    shared = {name: sampling.texts[name].take(above) for name in ("site", "date")}
+    return replace(
+        sampling,
+        texts=sampling.texts | shared,
+        usable=sampling.usable & is_dated[above],
+        notes=[f"{continues.sum():,} deeper rows took the site and date of the row above them"],
+    )
 
 
 def _filled_down(columns: Columns, sampling: Sampling, is_placed: Mask) -> Sampling:
@@ -134,7 +154,7 @@ def _plain_depth(text: str) -> str:
     return "0" if is_surface else re.sub(r"^[\d.,]+\s*(-|–|to)\s*(?=\d)", "", text)
 
 
-def _depths(columns: Columns, problems: list[Problem]) -> tuple[Floats, Mask]:
+def column_depths(columns: Columns, problems: list[Problem]) -> tuple[Floats, Mask]:
     """Metres. A row whose depth cannot be read is held back, lest it pass for the surface."""
     sheet, header = columns.sheet, columns.header("depth")
     if header is None:

@@ -25,6 +25,8 @@ class Sheet:
     detection_limits: dict[str, str] = field(default_factory=dict)
     #: In a sheet that was written sideways, the row of each header.
     header_rows: dict[str, int] = field(default_factory=dict)
+    #: The unit of a title or footnote such as "All results in µg/L".
+    general_unit: str = ""
     name: str = ""
     separator: str = ""
     notes: list[str] = field(default_factory=list)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from limnolens.arrays import Mask
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.dates import is_date
 from limnolens.chemistry.grids import HEAD_ROWS, Grid
@@ -44,7 +45,7 @@ def turn(grid: Grid, names_at: int) -> tuple[Grid, list[int]]:
     """The grid the usual way round and without its titles, and the row that each column was."""
     lines = np.array([column.array() for column in grid.columns[names_at:]])
     widths = (lines[1:] != "").sum(axis=0)
-    first = int(np.argmax(widths > widths.max(initial=0) / 2))
+    first = int(np.argmax((widths > widths.max(initial=0) / 2) & ~_could_be_titles(lines)))
     lines = lines[:, first:]
     _label_samples(lines)
     is_units = [any(role_of(cell) == "unit" for cell in line[:_TOP_ROWS]) for line in lines]
@@ -52,6 +53,18 @@ def turn(grid: Grid, names_at: int) -> tuple[Grid, list[int]]:
     columns = [Cells.of(line) for line in lines[order].T]
     turned = replace(grid, columns=columns, row_numbers=order + names_at + 1, field_counts={})
     return turned.take(turned.filled_counts() > 0), grid.row_numbers[first:].tolist()
+
+
+def _could_be_titles(lines: NDArray[np.object_]) -> Mask:
+    """A letterhead can be as wide as the table, but its cells do not follow the table's columns."""
+    units = [at for at, line in enumerate(lines) if "unit" in map(role_of, line[:HEAD_ROWS])]
+    return np.array(
+        [
+            any(row[at] and not role_of(row[at]) for at in units if at)
+            or any(cell.endswith(":") for cell in filled(row.tolist())[1:][-2:-1])
+            for row in lines.T
+        ]
+    )
 
 
 def _label_samples(lines: NDArray[np.object_]) -> None:

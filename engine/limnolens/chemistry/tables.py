@@ -13,7 +13,12 @@ from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.columns import identify_columns, loosely
 from limnolens.chemistry.lab import RESULT_COLUMNS, import_sheets
 from limnolens.chemistry.layout import read_sheets
-from limnolens.chemistry.measurements import AMBIGUOUS_NUMBER, UNREADABLE_NUMBER, Measurements
+from limnolens.chemistry.measurements import (
+    AMBIGUOUS_NUMBER,
+    UNREADABLE_NUMBER,
+    Measurements,
+    qualified_readings,
+)
 from limnolens.chemistry.names import key, read_analyte, split_unit
 from limnolens.chemistry.numbers import QUALIFIERS, Kind, Readings, substitute
 from limnolens.chemistry.problems import Problem, summarise
@@ -23,6 +28,7 @@ from limnolens.chemistry.sampling import (
     AMBIGUOUS_DATE,
     accepted_rows,
     column_degrees,
+    column_depths,
     column_stamps,
     names_and_types,
 )
@@ -32,6 +38,9 @@ from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
 
 __all__ = ["Table", "read_table", "write_csv"]
+
+# A column with a larger share of impossible values is on another scale, such as logarithms.
+_MOST_MISTAKES = 0.2
 
 
 class Table:
@@ -77,16 +86,32 @@ class Table:
         header = self.require(name)
         if header in (self.role("latitude"), self.role("longitude")):
             return self.degrees(header)
-        readings = self._readings(header)
-        self._report(
-            self._sheet.problems_at(readings.kinds == Kind.UNREADABLE, header, UNREADABLE_NUMBER)
-        )
+        readings, problems = self._readings(header)
+        self._report(problems)
         self._note_bounds(header, readings.kinds)
-        return pd.Series(substitute(readings.values, readings.kinds), name=header)
+        values = pd.Series(substitute(readings.values, readings.kinds), name=header)
+        return values.where(readings.kinds <= Kind.ABOVE)
+
+    def results(self, name: str) -> "pd.Series[float]":
+        """The `numbers`, without blanks, controls, rejected rows and the odd impossible value."""
+        values = self.numbers(name).where(self._is_environmental)
+        if (measured := self._measured.get(self.require(name))) is None:
+            return values
+        impossible = ~np.isnan(measured.impossible)
+        if impossible.sum() > _MOST_MISTAKES * values.count():
+            return values
+        message = f"left out: impossible for {measured.parameters.texts[0]}"
+        self._report(self._sheet.problems_at(impossible, self.require(name), message))
+        return values.mask(impossible)
+
+    def depths_m(self) -> "pd.Series[float]":
+        """NaN where none is given. One such as "bottom" is infinite, lest it pass for the top."""
+        depths, is_readable = column_depths(self._columns, [])
+        return pd.Series(np.where(is_readable, depths, np.inf))
 
     def qualifiers(self, name: str) -> "pd.Series[str]":
         """For each row "<", ">" or ""."""
-        kinds = self._readings(self.require(name)).kinds
+        kinds = self._readings(self.require(name))[0].kinds
         return pd.Series(QUALIFIERS[np.where(kinds <= Kind.ABOVE, kinds, Kind.EXACT)])
 
     def degrees(self, name: str) -> "pd.Series[float]":
@@ -96,7 +121,7 @@ class Table:
         problems: list[Problem] = []
         degrees = column_degrees(self._columns, header, problems, 360)
         if (np.abs(plain.values) > 360).mean() > 0.5 and np.isnan(degrees).mean() > 0.5:
-            return pd.Series(self._readings(header).values, name=header)
+            return pd.Series(self._readings(header)[0].values, name=header)
         self._report(problems)
         return pd.Series(degrees, name=header)
 
@@ -145,15 +170,22 @@ class Table:
             self._note(f"{self.name}: {is_control.sum():,} blanks or controls were left out")
         return accepted & ~is_control
 
-    def _readings(self, header: str) -> Readings:
+    def _readings(self, header: str) -> tuple[Readings, list[Problem]]:
+        """A column of results is read together with its columns of flags, units and limits."""
         readings = self._sheet.readings(self._sheet.columns[header])
         ambiguous = readings.kinds == Kind.AMBIGUOUS
         self._refuse(self._sheet.problems_at(ambiguous, header, AMBIGUOUS_NUMBER))
-        units = {parse_unit(text) for text in readings.units.texts if text}
-        if len(units) > 1:
-            shown = " and ".join(text for text in readings.units.texts if text)
+        problems: list[Problem] = []
+        if header in self._columns.result_headers:
+            readings = qualified_readings(self._columns, header, problems)
+        else:
+            unreadable = readings.kinds == Kind.UNREADABLE
+            problems = self._sheet.problems_at(unreadable, header, UNREADABLE_NUMBER)
+        units = [text for text in readings.units.take(readings.kinds <= Kind.ABOVE).texts if text]
+        if len(set(map(parse_unit, units))) > 1:
+            shown = " and ".join(units)
             raise InputError(f"{self.name}: column {header!r} mixes {shown}; use one unit")
-        return readings
+        return readings, problems
 
     def _note_bounds(self, header: str, kinds: Integers) -> None:
         for kind, treatment in (

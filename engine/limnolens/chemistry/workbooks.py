@@ -5,14 +5,15 @@ import re
 import zipfile
 import zlib
 from datetime import datetime, timedelta
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from limnolens import limits
+from limnolens.chemistry.cell_formats import certain_text, marked_styles, with_marks
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.grids import Grid, check_rows, cleaned
-from limnolens.chemistry.numbers import TWO_WAY
 from limnolens.errors import InputError, LimitError
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -34,7 +35,7 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
             )
             for title in book.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ParseError) as error:
         raise InputError(f"{name}: this workbook cannot be opened ({error})") from error
     check_rows(sum(len(grid) - 1 for grid in grids) + 1, name)
     return grids
@@ -48,10 +49,12 @@ def _prepared(data: bytes, name: str) -> io.BytesIO:
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(copy, "w") as target:
         if sum(part.file_size for part in source.infolist()) > _XML_OVERHEAD * limits.TABLE_BYTES:
             raise LimitError(f"{name}: a table may be {limits.TABLE_BYTES // 10**6} MB at most")
+        marks = marked_styles(source)
         for path in dict.fromkeys(source.namelist()):
             content = source.read(path)
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", path):
                 _check_extent(content, name)
+                content = with_marks(content, marks) if marks else content
                 content = content.replace(b' t="e">', b' t="str">').replace(
                     b' t="e" ', b' t="str" '
                 )
@@ -87,9 +90,7 @@ def _read_sheet(sheet: CalamineSheet, source: str) -> Grid:
 
 def _cell_text(value: object) -> str:
     if isinstance(value, float):
-        text = f"{value:.15g}"
-        # A stored number is certain, so it must not look like digits grouped in thousands.
-        return f"{text}0" if text[-4:-3] == "." and TWO_WAY.fullmatch(text) else text
+        return certain_text(value)
     if isinstance(value, datetime) and value.year < datetime.max.year:
         value = (value + timedelta(milliseconds=500)).replace(microsecond=0)
     return str(value)

@@ -27,14 +27,15 @@ def as_text(cell: object) -> object:
 
 
 def write_csv(frame: "pd.DataFrame", path: Path) -> None:
-    """UTF-8 CSV, or a workbook if the name ends in .xlsx."""
+    """UTF-8 CSV, unless the name ends in .tsv or .xlsx."""
     safe, data = frame.rename(columns=as_text), io.BytesIO()
     for place in range(safe.shape[1]):
         column = safe.iloc[:, place]
         if column.dtype.kind == "O" and any(as_text(cell) is not cell for cell in column.unique()):
             safe.isetitem(place, column.astype(object).map(as_text).to_numpy())
     if path.suffix.lower() != ".xlsx":
-        safe.to_csv(data, index=False, lineterminator="\n")
+        separator = "\t" if path.suffix.lower() == ".tsv" else ","
+        safe.to_csv(data, sep=separator, index=False, lineterminator="\n")
     elif len(safe) > _SHEET_ROWS:
         raise LimitError(f"{path.name}: a sheet holds {_SHEET_ROWS:,} rows; write CSV instead")
     else:
