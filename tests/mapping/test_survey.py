@@ -283,3 +283,44 @@ def test_land_use_comes_from_the_points_or_a_grid(folder):
     assert own[0] > own[1] + 15
     assert folder.predict(mapper, [(160, 120)])["predicted"][0] == own[1]
     assert np.nanstd(mapper.result().rasters.layers["value"]) > 8
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"site": "Field blank"},
+        {"sample_type": "Matrix spike"},
+        {"status": "Rejected"},
+        {"turbidity_flag": "R"},
+        {"turbidity": 9999},
+        {"turbidity": -5},
+        {"depth (cm)": "bottom"},
+    ],
+    ids=str,
+)
+def test_what_is_no_surface_result_stays_off_the_map(folder, cells):
+    good = sites().assign(**{"depth (cm)": "surface"})
+    frame = pd.concat([good, good[:1].assign(turbidity=900).assign(**cells)])
+    assert values(folder.mapper(frame)) == pytest.approx(EXPECTED)
+
+
+def test_depths_are_in_their_own_unit(folder):
+    top, lower = sites().assign(depth_cm=10), sites().assign(depth_cm=30, turbidity=0)
+    assert values(folder.mapper(pd.concat([top, lower]))) == pytest.approx(np.divide(EXPECTED, 2))
+
+
+def test_a_column_on_another_scale_is_mapped_as_it_stands(folder):
+    frame = sites().assign(turbidity=lambda each: each["turbidity"] - np.median(EXPECTED))
+    assert values(folder.mapper(frame)) == pytest.approx(EXPECTED - np.median(EXPECTED))
+
+
+def test_one_limit_is_a_minimum_for_oxygen(folder):
+    frame = sites().assign(dissolved_oxygen=np.linspace(2, 9, len(EXPECTED)))
+
+    def bounds(value, **options):
+        limit = folder.mapper(frame, value=value, limit=5, **options).limit
+        return limit.minimum, limit.maximum
+
+    assert bounds("dissolved_oxygen") == (5, None)
+    assert bounds("dissolved_oxygen", minimum=3) == (3, 5)
+    assert bounds("turbidity") == (None, 5)

@@ -156,8 +156,8 @@ def _limit(
     options: MapOptions, standard: Standard | None, quantity: Quantity, notes: list[str]
 ) -> Limit | None:
     """The user's own bounds are in the column's unit, and outrank a standard's."""
-    if options.minimum is not None or options.maximum is not None:
-        return Limit(minimum=options.minimum, maximum=options.maximum)
+    if own := options.own_limit(quantity.parameter):
+        return own
     if standard is None:
         return None
     limit = standard.limits.get(quantity.parameter or "")

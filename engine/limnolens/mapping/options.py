@@ -6,7 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from limnolens.chemistry.standards import Standard
+from limnolens.chemistry.parameters import LIMITED_FROM_BELOW
+from limnolens.chemistry.standards import Limit, Standard
 
 MethodName = Literal[
     "auto", "mean", "idw", "kriging", "log-kriging", "drift-kriging", "rfsi", "rfsi-kriging"
@@ -31,6 +32,8 @@ class MapOptions(BaseModel):
     date_to: date | None = None
     standard: str | Standard | None = None
     maximum: float | None = None
+    #: A maximum; with no other bound, a minimum for oxygen and Secchi depth, as in training.
+    limit: float | None = None
     minimum: float | None = None
     index: str | None = None
     method: MethodName = "auto"
@@ -42,6 +45,17 @@ class MapOptions(BaseModel):
     def _check_order(self) -> Self:
         if self.date_from and self.date_to and self.date_from > self.date_to:
             raise ValueError("the survey's first day is after its last")
-        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+        if self.minimum is not None and self._upper is not None and self.minimum > self._upper:
             raise ValueError("the minimum is above the maximum")
         return self
+
+    @property
+    def _upper(self) -> float | None:
+        return self.limit if self.maximum is None else self.maximum
+
+    def own_limit(self, parameter: str | None) -> Limit | None:
+        if self.minimum is None and self.limit is not None and parameter in LIMITED_FROM_BELOW:
+            return Limit(minimum=self.limit, maximum=self.maximum)
+        if self.minimum is None and self._upper is None:
+            return None
+        return Limit(minimum=self.minimum, maximum=self._upper)

@@ -45,7 +45,7 @@ def read_values(
     if options.estimates:
         header = table.require(options.estimates)
         _interval_headers(table, header, required=True)
-        estimates = _with_errors(table, header, table.numbers(header), notes)
+        estimates = _with_errors(table, header, table.results(header), notes)
         rows = rows.where(rows["value"].notna(), estimates, axis=0)
     elif unused := table.column(f"predicted_{options.value}"):
         notes.append(f"The estimates in {unused} were not used; add them with --estimates.")
@@ -123,7 +123,7 @@ def _find_value(table: Table, name: str) -> tuple[str, "pd.Series[float]", Quant
             raise InputError(f"{table.notes[-1]}; or map it as it stands with --value {found!r}")
         return found, converted, _usual_quantity(name, name)
     header = header or table.column(f"predicted_{name}") or table.require(name)
-    values = table.numbers(header)
+    values = table.results(header)
     return header, values, _quantity(table, header)
 
 

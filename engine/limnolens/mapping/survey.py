@@ -52,7 +52,7 @@ def read_survey(table: Table, options: MapOptions, notes: list[str]) -> Survey:
     rows, quantity = read_values(table, options, notes)
     rows = rows.join(_descriptions(table)).assign(day=read_days(table, options))
     positions = read_positions(table, parse_crs(options.crs))
-    chosen = within_dates(rows, options, table.name, notes) & ~rows["is_blank"].to_numpy()
+    chosen = within_dates(rows, options, table.name, notes)
     if lost := _labels(rows[chosen & ~positions.known]):
         notes.append(f"Left out, having no position: {lost}.")
     rows, positions = rows[chosen & positions.known], positions[chosen & positions.known]
@@ -71,17 +71,13 @@ def read_survey(table: Table, options: MapOptions, notes: list[str]) -> Survey:
 
 
 def _descriptions(table: Table) -> pd.DataFrame:
-    def text(role: str) -> "pd.Series[str]":
-        header = table.role(role)
-        return table.frame[header].str.strip() if header else pd.Series([""] * len(table))
-
-    names, depth = text("site"), table.role("depth")
+    site = table.role("site")
+    names = table.frame[site].str.strip() if site else pd.Series([""] * len(table))
     numbers = "row " + pd.Series(np.arange(len(table)) + 1).astype(str)
     columns = {
         "name": names.str.casefold(),
         "label": names.mask(names == "", numbers),
-        "depth_m": table.numbers(depth).abs() if depth else np.nan,
-        "is_blank": text("sample_type").str.contains("blank", case=False),
+        "depth_m": table.depths_m(),
     }
     return pd.DataFrame(columns)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _DAY = ["%Y-%m-%d"]
-_FLAGS = {"cell_m": "--cell-size", "reach_m": "--reach", "maximum": "--limit"}
+_FLAGS = {"cell_m": "--cell-size", "reach_m": "--reach"}
 
 
 @app.command("map")
@@ -51,7 +51,10 @@ def map_command(
     standard: Annotated[
         str | None, typer.Option(help="Take the limit from a name in `standards`, or a file.")
     ] = None,
-    limit: Annotated[float | None, typer.Option(help="Your own maximum.")] = None,
+    limit: Annotated[
+        float | None,
+        typer.Option(help="Your own maximum; alone, a minimum for oxygen and Secchi depth."),
+    ] = None,
     minimum: Annotated[float | None, typer.Option(help="Your own minimum.")] = None,
     index: Annotated[str | None, typer.Option(help="Add a layer of this quality index.")] = None,
     method: Annotated[
@@ -86,7 +89,7 @@ def map_command(
         "date_to": last,
         "crs": crs,
         "standard": standard,
-        "maximum": limit,
+        "limit": limit,
         "minimum": minimum,
         "index": index,
         "method": method.lower(),
