@@ -172,3 +172,9 @@ def test_a_preview_carries_no_metadata():
     assert b"Secret" not in preview_jpeg(
         encoded(NOISE, "JPEG", exif=tags, comment="Secret"), "photo"
     )
+
+
+@pytest.mark.parametrize("tag", [piexif.ExifIFD.DateTimeOriginal, piexif.ExifIFD.DateTimeDigitized])
+@pytest.mark.parametrize("text", ["2025-03-18T09:05:00", "2025/03/18 09:05:00"])
+def test_times_as_editors_write_them(tag, text):
+    assert tagged(exif={tag: text}).taken_at == datetime(2025, 3, 18, 9, 5)

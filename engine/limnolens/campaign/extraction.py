@@ -13,8 +13,8 @@ from typing import Any
 import cv2
 
 from limnolens.analysis import check_photo_count, conclude
-from limnolens.campaign.grouping import group_dump
-from limnolens.campaign.plan import PlannedSample, plan_folders, read_grouping
+from limnolens.campaign.grouping import group_dump, how_far_apart
+from limnolens.campaign.plan import PlannedSample, photo_files, plan_folders, read_grouping
 from limnolens.errors import InputError, LimitError
 from limnolens.examination import Examination, examine
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES
@@ -43,9 +43,9 @@ def extract(
     root: Path, protocol: Protocol, grouping: Path | None = None, progress: Progress = silent
 ) -> Extraction:
     """A row for each water photo under `root`. A file that cannot be read is skipped."""
-    planned, loose = (read_grouping(root, grouping), []) if grouping else plan_folders(root)
-    done = Extraction(samples=planned)
-    planned = [sample for sample in planned if _within_limit(sample, done)]
+    done = Extraction()
+    loose = _plan(root, grouping, done)
+    planned = [sample for sample in done.samples if _can_be_used(sample, done)]
     jobs = [job for sample in planned for job in sample.photos.items()]
     examined = _examine_all(root, [*jobs, *((path, "water") for path in loose)], protocol, progress)
 
@@ -99,7 +99,27 @@ def _row(photo: PhotoVerdict, result: SampleResult, names: dict[str, str]) -> Ro
     }
 
 
-def _within_limit(sample: PlannedSample, done: Extraction) -> bool:
+def _plan(root: Path, grouping: Path | None, done: Extraction) -> list[Path]:
+    """Fills in the samples and the files that none of them has. Returns the loose photos."""
+    photos, others = photo_files(root)
+    loose: list[Path] = []
+    left_out = dict.fromkeys(others, "is not JPEG, HEIC, DNG, PNG, TIFF or WebP")
+    if grouping:
+        done.samples, listed = read_grouping(root, grouping)
+        left_out |= {path: f"is not in {grouping.name}" for path in photos if path not in listed}
+    else:
+        done.samples, loose = plan_folders(root, photos)
+    done.skipped += [f"{p.relative_to(root).as_posix()}: {why}" for p, why in left_out.items()]
+    return loose
+
+
+def _can_be_used(sample: PlannedSample, done: Extraction) -> bool:
+    if "water" not in sample.photos.values():
+        done.skipped.append(
+            f"{sample.sample}: has no water photo; those named reference* or sky* are not water, "
+            "and serve only the photos beside them"
+        )
+        return False
     try:
         check_photo_count(list(sample.photos.values()).count("water"))
     except LimitError as error:
@@ -113,6 +133,11 @@ def _add(
 ) -> None:
     result = conclude(photos, protocol, field=FieldNotes(bottom_visible=sample.bottom_visible))
     done.rows += feature_rows(result, sample.site, sample.sample, sample.bottle)
+    if apart := how_far_apart(photos):
+        done.warnings.append(
+            f"{sample.sample}: its photos were taken {apart} apart, yet count as one sample; "
+            "give each visit its own folder, or extract a phone's dump by itself"
+        )
     done.warnings += [
         f"{sample.sample}: {note.message}"
         for note in result.advice

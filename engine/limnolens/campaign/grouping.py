@@ -16,6 +16,7 @@ from limnolens.protocol import Role
 SAME_PLACE_M = 25
 SAME_VISIT = timedelta(minutes=5)
 _SAME_SHEET = timedelta(seconds=60)
+_OTHER_PLACE_M, _OTHER_VISIT = 200, timedelta(hours=2)
 _EARTH_RADIUS_M = 6_371_000
 _SHEET_OVER_WATER = 2.2  # Even muddy water reflects under a third of what paper does
 
@@ -44,6 +45,16 @@ def group_dump(shots: list[Shot]) -> list[PlannedSample]:
     return samples
 
 
+def how_far_apart(photos: list[Examination]) -> str | None:
+    """In words, if the photos cannot be of one visit to one site."""
+    here = _located(photos)
+    away_m = [m for each in photos if (m := _metres(here, each.metadata)) > _OTHER_PLACE_M]
+    times = sorted(filter(None, (_clock(each.metadata) for each in photos)))
+    if times and times[-1] - times[0] > _OTHER_VISIT:
+        return f"{(times[-1] - times[0]) / timedelta(hours=1):,.0f} hours"
+    return f"{max(away_m):,.0f} m" if away_m else None
+
+
 def _stops(shots: list[Shot]) -> list[list[Shot]]:
     """Runs of one phone's photos with no pause and no move between them."""
     stops: list[list[Shot]] = []
@@ -70,7 +81,7 @@ def _has_moved_on(stop: list[Examination], now: Metadata) -> bool:
 
 
 def _visits(stop: list[Shot]) -> Iterator[list[tuple[Path, Examination, Role]]]:
-    """A fresh white sheet after a pause starts the next site, even where the position cannot tell."""
+    """A fresh white sheet after a pause starts the next site, even if the position cannot tell."""
     roles = [_role(path, photo, [each[1] for each in stop]) for path, photo in stop]
     visit: list[tuple[Path, Examination, Role]] = []
     for number, ((path, photo), role) in enumerate(zip(stop, roles, strict=True)):

@@ -1,7 +1,8 @@
 """Which photos make up which sample: from the folders, or from a corrected grouping file."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import get_args
 
@@ -9,7 +10,12 @@ from limnolens.errors import InputError
 from limnolens.photos.reading import PHOTO_SUFFIXES
 from limnolens.protocol import Role
 
-BOTTLE_FILE, BOTTOM_FILE = "bottle.txt", "bottom-visible.txt"
+# Windows hides the suffix, so a file that is named bottle.txt there is often bottle.txt.txt.
+_BOTTLE_FILE = re.compile(r"(?i)bottle(\.txt)+")
+_BOTTOM_FILE = re.compile(r"(?i)bottom[-_ ]?visible(\.txt)*")
+_HIDDEN = re.compile(r"\.|__MACOSX|@eaDir|\$RECYCLE")
+_OTHER_PICTURES = (".avif", ".bmp", ".gif", ".jxl", ".arw", ".cr2", ".cr3", ".nef", ".orf", ".raf")
+_CAMERA_FOLDER = "DCIM"
 _SKIP = "skip"
 
 
@@ -22,17 +28,30 @@ class PlannedSample:
     bottom_visible: bool = False
 
 
-def plan_folders(root: Path) -> tuple[list[PlannedSample], list[Path]]:
-    """The samples in SITE/ and SITE/VISIT/ folders, and the photos that lie loose in `root`."""
+def photo_files(root: Path) -> tuple[list[Path], list[Path]]:
+    """The photos under `root`, and the pictures in formats that cannot be read."""
     if not root.is_dir():
         raise InputError(f"{root}: is not a folder")
-    by_folder: dict[Path, list[Path]] = {}
-    for path in sorted(root.rglob("*"), key=_natural_order):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(root).parts)
-        if path.suffix.lower() in PHOTO_SUFFIXES and not hidden and not path.is_dir():
-            by_folder.setdefault(path.parent, []).append(path)
-    if not by_folder:
+    # Entry by entry, so that a site's folder may be a link to another disk.
+    paths = [path for entry in root.iterdir() for path in (entry, *entry.glob("**/*"))]
+    files = [
+        path
+        for path in sorted(paths, key=_natural_order)
+        if not path.is_dir() and not any(map(_HIDDEN.match, path.relative_to(root).parts))
+    ]
+    photos = [path for path in files if path.suffix.lower() in PHOTO_SUFFIXES]
+    if not photos:
         raise InputError(f"{root}: holds no photos ({', '.join(PHOTO_SUFFIXES)})")
+    return photos, [path for path in files if path.suffix.lower() in _OTHER_PICTURES]
+
+
+def plan_folders(root: Path, photos: list[Path]) -> tuple[list[PlannedSample], list[Path]]:
+    """The samples in SITE/ and SITE/VISIT/ folders, and the photos of a phone's dump."""
+    by_folder: dict[Path, list[Path]] = {}
+    is_dump = root.resolve().name.upper() == _CAMERA_FOLDER
+    for path in photos:
+        is_loose = is_dump or path.relative_to(root).parts[0].upper() == _CAMERA_FOLDER
+        by_folder.setdefault(root if is_loose else path.parent, []).append(path)
     loose = by_folder.pop(root, [])
     return [_from_folder(root, folder, paths) for folder, paths in by_folder.items()], loose
 
@@ -64,45 +83,69 @@ def grouping_rows(root: Path, samples: list[PlannedSample]) -> list[dict[str, st
     ]
 
 
-def read_grouping(root: Path, path: Path) -> list[PlannedSample]:
-    from limnolens.chemistry.tables import read_table
-
-    table = read_table(path)
-    headers = {table.require(name): name for name in ("file", "site", "role")}
-    headers |= {table.column(name) or "": name for name in ("sample", "bottle", "bottom_visible")}
+def read_grouping(root: Path, path: Path) -> tuple[list[PlannedSample], set[Path]]:
+    """The samples, and every file that is listed, even as skipped."""
     samples: dict[tuple[str, str], PlannedSample] = {}
-    for cells in table.frame.fillna("").to_dict("records"):
-        row = {name: str(cells.get(header, "")).strip() for header, name in headers.items()}
-        role = row["role"].lower()
+    listed = set()
+    for row in _grouping_rows(path):
+        photo, role = root / row["file"].replace("\\", "/"), row["role"].lower()
+        listed.add(photo)
         if role == _SKIP:
             continue
         if role not in get_args(Role) or not row["site"]:
             raise InputError(
-                f"{path}: {row['file']} needs a site, and a role of water, reference, sky or {_SKIP}"
+                f"{path}: {row['file']} needs a site and a role: water, reference, sky or {_SKIP}"
             )
-        key = row["site"], row.get("sample") or row["site"]
+        key = row["site"], row["sample"] or row["site"]
         sample = samples.setdefault(key, PlannedSample(*key))
-        sample.photos[root / row["file"].replace("\\", "/")] = role  # type: ignore[assignment]
-        sample.bottle = sample.bottle or row.get("bottle", "")
-        sample.bottom_visible |= row.get("bottom_visible", "").lower() not in (
-            "",
-            "no",
-            "n",
-            "false",
-            "0",
-        )
-    return list(samples.values())
+        sample.photos[photo] = role  # type: ignore[assignment]
+        if len({sample.bottle.casefold(), row["bottle"].casefold()} - {""}) > 1:
+            raise InputError(
+                f"{path}: {sample.sample} has the bottles {sample.bottle} and {row['bottle']}; "
+                "give the photos of each bottle their own name under `sample`"
+            )
+        sample.bottle = sample.bottle or row["bottle"]
+        sample.bottom_visible |= row["bottom_visible"].lower() not in ("", "no", "n", "false", "0")
+    return _named_apart(list(samples.values())), listed
+
+
+def _grouping_rows(path: Path) -> list[dict[str, str]]:
+    from limnolens.chemistry.tables import read_table
+
+    table = read_table(path)
+    headers: dict[str, str | None] = {n: table.require(n) for n in ("file", "site", "role")}
+    headers |= {name: table.column(name) for name in ("sample", "bottle", "bottom_visible")}
+    return [
+        {name: str(cells.get(header, "")).strip() for name, header in headers.items()}
+        for cells in table.frame.to_dict("records")
+    ]
+
+
+def _named_apart(samples: list[PlannedSample]) -> list[PlannedSample]:
+    """Visits called 1 or May at several sites must not pass for one sample."""
+    uses = Counter(sample.sample for sample in samples)
+    return [
+        replace(each, sample=f"{each.site}/{each.sample}") if uses[each.sample] > 1 else each
+        for each in samples
+    ]
 
 
 def _from_folder(root: Path, folder: Path, paths: list[Path]) -> PlannedSample:
-    place, label = folder.relative_to(root), folder / BOTTLE_FILE
+    place, files = folder.relative_to(root), sorted(folder.iterdir())
+    codes = (_bottle_code(file) for file in files if _BOTTLE_FILE.fullmatch(file.name))
     return PlannedSample(
         site=place.parts[0],
         sample=place.as_posix(),
         photos={path: role_by_name(path) for path in paths},
-        bottle=label.read_text("utf-8-sig", errors="replace").strip() if label.exists() else "",
-        bottom_visible=(folder / BOTTOM_FILE).exists(),
+        bottle=next(codes, ""),
+        bottom_visible=any(_BOTTOM_FILE.fullmatch(file.name) for file in files),
     )
+
+
+def _bottle_code(file: Path) -> str:
+    from limnolens.chemistry.delimited import decode
+
+    return decode(file.read_bytes(), str(file), None).strip("\ufeff \t\r\n")
 
 
 def _natural_order(path: Path) -> list[str]:

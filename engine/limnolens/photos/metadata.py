@@ -1,6 +1,7 @@
 """Where, when and how a photo was taken. No tag is required, and a bad one is just unknown."""
 
 import math
+import re
 import struct
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta, timezone
@@ -98,7 +99,9 @@ def _position(gps: Tags) -> tuple[float, float] | None:
 
 
 def _shutter_time(tags: Tags) -> datetime:
-    local = datetime.strptime(_text(tags[Base.DateTimeOriginal])[:19], "%Y:%m:%d %H:%M:%S")
+    # Editors and some apps write the date with dashes or slashes, where EXIF has colons.
+    text = _text(tags.get(Base.DateTimeOriginal) or tags[Base.DateTimeDigitized])
+    local = datetime.strptime(re.sub(r"\D", " ", text[:19]), "%Y %m %d %H %M %S")
     zone = _or_none(lambda: datetime.strptime(_text(tags[Base.OffsetTimeOriginal]), "%z").tzinfo)
     return local.replace(tzinfo=zone)
 

@@ -21,7 +21,9 @@ from limnolens.photos.metadata import Metadata, read_metadata
 from limnolens.photos.profiles import Profile, in_rgb
 from limnolens.photos.scaling import reduced
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".heic", ".heif", ".dng", ".png", ".tif", ".tiff", ".webp")
+PHOTO_SUFFIXES = (
+    ".jpg", ".jpeg", ".jfif", ".heic", ".heif", ".hif", ".dng", ".png", ".tif", ".tiff", ".webp",
+)  # fmt: skip
 # The markers of a card a quarter of the frame wide stay readable at this long side.
 WORKING_SIDE = 960
 

@@ -33,6 +33,10 @@ def extract(
     """Turn a campaign's photos into a table of colour features."""
     from limnolens.campaign import extraction
 
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; give the name of a file to write")
+    if grouping and out.exists() and out.samefile(grouping):
+        raise InputError(f"{out} is also an input; write to another file")
     protocol = protocol_from(calibration, region, measured_print)
     with progress_bar() as progress:
         done = extraction.extract(folder, protocol, grouping, progress)
