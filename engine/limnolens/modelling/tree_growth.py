@@ -9,6 +9,7 @@ all overhead; hence this compiled loop.
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from limnolens.arrays import Floats, Integers
 
@@ -18,6 +19,10 @@ _BIT_OF_CODE = np.argsort([(_DE_BRUIJN << bit) % 2**64 >> 58 for bit in range(64
 # scikit-learn's tolerances: values this close are tied, and a node this even is pure.
 _TIED = 1e-7
 _PURE = 1e-14
+
+_Training = tuple[Floats, Integers, Integers, Floats]  # Columns, their order and ranks, and y
+_Rules = tuple[int, int]  # Features tried at a split, and the least rows in a leaf
+_Words = NDArray[np.uint64]
 
 
 def truncated_forests(
@@ -53,7 +58,15 @@ def truncated_forests(
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _grow(training, test, draws, rules, truncations, sizes, random):  # type: ignore[no-untyped-def] # noqa: C901
+def _grow(  # noqa: C901
+    training: _Training,
+    test: Floats,
+    draws: Integers,
+    rules: _Rules,
+    truncations: Integers,
+    sizes: Integers,
+    random: _Words,
+) -> Floats:
     columns, y = training[0], training[3]
     total = np.zeros((test.shape[1], len(truncations)))
     sums = np.zeros((len(sizes), test.shape[1], len(truncations)))
@@ -102,7 +115,7 @@ def _grow(training, test, draws, rules, truncations, sizes, random):  # type: ig
 
 
 @numba.njit(nogil=True)
-def _bag(drawn, rows, weight):  # type: ignore[no-untyped-def]
+def _bag(drawn: Integers, rows: Integers, weight: Floats) -> int:
     """Lists the distinct drawn rows at the start of `rows`, and counts each one's draws."""
     count = 0
     for row in drawn:
@@ -116,7 +129,16 @@ def _bag(drawn, rows, weight):  # type: ignore[no-untyped-def]
 
 
 @numba.njit(nogil=True, error_model="numpy", inline="always")
-def _best_split(training, rows, node, weight, rules, features, bitmap, random):  # type: ignore[no-untyped-def]
+def _best_split(
+    training: _Training,
+    rows: Integers,
+    node: tuple[int, int, float, float],
+    weight: Floats,
+    rules: _Rules,
+    features: Integers,
+    bitmap: _Words,
+    random: _Words,
+) -> tuple[int, float]:
     """The feature and cut that most reduce squared error, or feature -1 where there is none."""
     columns, order, rank, y = training
     start, end, mass, moment = node
@@ -153,7 +175,9 @@ def _best_split(training, rows, node, weight, rules, features, bitmap, random): 
 
 
 @numba.njit(nogil=True, inline="always")
-def _partition(rows, start, end, columns, feature, cut):  # type: ignore[no-untyped-def]
+def _partition(
+    rows: Integers, start: int, end: int, columns: Floats, feature: int, cut: float
+) -> int:
     """Moves the rows at or below the cut to the front of the span, and returns where they end."""
     middle = start
     for at in range(start, end):
@@ -164,7 +188,7 @@ def _partition(rows, start, end, columns, feature, cut):  # type: ignore[no-unty
 
 
 @numba.njit(nogil=True, inline="always")
-def _random_below(state, bound):  # type: ignore[no-untyped-def]
+def _random_below(state: _Words, bound: int) -> np.int64:
     """A linear congruential step (Knuth's MMIX constants), read from its high bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))

@@ -18,7 +18,7 @@ from limnolens.simulation.tags import Visit
 SITES = 15
 _START = Visit()
 _METRES_PER_DEGREE = 111_320
-_INLETS = {"North drain": (0.6, 110), "West canal": (3.3, 35)}  # Bearing in radians, NTU added
+_INLETS = {"North drain": (0.6, 110), "South canal": (3.3, 35)}  # Bearing in radians, NTU added
 
 
 def write_demo_lake(folder: Path, seed: int = 0, card: bool = True) -> None:

@@ -150,7 +150,7 @@ def _unevenness(patches: Patches, offsets: Floats) -> dict[str, SupportsFloat]:
 
 def _blue_cast(patches: Patches) -> float:
     red, _, blue = srgb.decode(patches.encoded).T
-    return median((blue / red).tolist())
+    return float(np.median(blue / red))
 
 
 def _dark_contrast(patches: Patches, printed: Floats) -> float:

@@ -48,7 +48,7 @@ def fit_response(
     misprints = np.repeat(doubt * _misprints(reflectance)[:, None], 3, axis=1)
     terms = np.dstack([shared, own, misprints]) / noise[..., None]
     terms = terms.reshape(encoded.size, -1)
-    own_prior = [[0] * 8, [10, 1e-4 if is_raw else 0.03] * 3 + [1, 1]]
+    own_prior = np.array([[0] * 8, [10, 1e-4 if is_raw else 0.03] * 3 + [1, 1]])
     mean, sd = np.hstack([_RAW_PRIOR if is_raw else _PRIOR, own_prior])
     misfit = (np.log(reflectance)[:, None] / noise).ravel() - terms @ mean
     fitted = mean + np.linalg.solve(terms.T @ terms + np.diag(sd**-2.0), terms.T @ misfit)
