@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +15,7 @@ from limnolens.errors import InputError, LimitError
 from limnolens.examination import Examination, examine
 from limnolens.imaging.forel_ule import colour_name, forel_ule, hue_angle
 from limnolens.imaging.screening import Problem
+from limnolens.inference.companions import estimate_companions
 from limnolens.inference.estimates import Estimate, SampleColour, estimate_sample
 from limnolens.inference.model import Model
 from limnolens.photos import srgb
@@ -25,7 +26,7 @@ from limnolens.results import Colour, SampleResult
 from limnolens.sample_advice import sample_advice
 from limnolens.verdicts import Judged, judge_references, judge_water
 
-__all__ = ["Examination", "SampleResult", "analyse", "conclude", "examine"]
+__all__ = ["Examination", "SampleResult", "add_companions", "analyse", "conclude", "examine"]
 
 _DEFAULT_PROTOCOL, _NO_NOTES = Protocol(), FieldNotes()
 
@@ -38,8 +39,12 @@ def analyse(
     models: Sequence[Model] = (),
     standard: Standard | None = None,
     field: FieldNotes = _NO_NOTES,
+    measured: Sequence[Estimate] = (),
 ) -> SampleResult:
-    """Reads, screens and calibrates one sample's photos, and applies the models."""
+    """Reads, screens and calibrates one sample's photos, and applies the models.
+
+    `measured` values feed the models that take them, and replace estimates of the same parameter.
+    """
     if not water:
         raise InputError("give at least one photo of the water")
     roles: list[tuple[Path | None, Role]] = [(path, "water") for path in water]
@@ -48,7 +53,22 @@ def analyse(
     ]
     check_photo_count(len(water))
     examined = [examine(read_file(Path(path)), str(path), role, protocol) for path, role in photos]
-    return conclude(examined, protocol, models, standard, field)
+    result = conclude(examined, protocol, models, standard, field)
+    add_companions(result, models, measured, standard, result.taken_at and result.taken_at.date())
+    result.estimates = list({e.parameter: e for e in (*result.estimates, *measured)}.values())
+    return result
+
+
+def add_companions(
+    result: SampleResult,
+    models: Sequence[Model],
+    measured: Sequence[Estimate],
+    standard: Standard | None,
+    day: date | None,
+) -> None:
+    """After `conclude`: applies the models whose inputs are measured, or estimated from photos."""
+    result.estimates, notes = estimate_companions(models, result.estimates, measured, standard, day)
+    result.advice += [Problem(code="model-not-applied", message=note) for note in notes]
 
 
 def check_photo_count(count: int) -> None:

@@ -1,9 +1,16 @@
 """How long calls report back: the share done (0-1) and the current step, in words."""
 
 from collections.abc import Callable
+from itertools import count
 
 Progress = Callable[[float, str], None]
 
 
 def silent(share: float, step: str) -> None:
     """The default: report to nobody."""
+
+
+def steps(progress: Progress, total: int, step: str) -> Callable[[], None]:
+    """A function to call after each of `total` equal steps."""
+    done = count(1)
+    return lambda: progress(next(done) / total, step)

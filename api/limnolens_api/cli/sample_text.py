@@ -51,6 +51,10 @@ def _value(estimate: Estimate) -> str:
         None if number is None else f"{float(f'{number:.3g}'):g}"
         for number in (estimate.value, estimate.low, estimate.high)
     )
+    if estimate.source != "estimate":
+        return f"{estimate.value:g} {estimate.unit} ({estimate.source})"
+    if estimate.label:
+        return f"{value}, {estimate.label}" if value else estimate.label
     if value:
         return f"{value} {estimate.unit} ({low} to {high})"
     if low or high:
@@ -59,7 +63,7 @@ def _value(estimate: Estimate) -> str:
 
 
 def _decision(estimate: Estimate) -> str:
-    limit = f", limit {estimate.limit.stated}" if estimate.limit else ""
+    limit = f", limit {estimate.limit.stated or estimate.limit.wording}" if estimate.limit else ""
     likelier = f" (likelier: {estimate.likelier})" if estimate.likelier else ""
     return f"{estimate.decision}{likelier}{limit}"
 

@@ -133,7 +133,7 @@ def _contender(caller: Caller, model_id: int) -> _Contender:
 
 
 def _targets(contender: _Contender) -> dict[str, TargetCard]:
-    targets = contender.model.card.targets.values() if contender.model else ()
+    targets = contender.model.card.numbers.values() if contender.model else ()
     return {target.parameter: target for target in targets if target.parameter and target.usable}
 
 

@@ -12,9 +12,6 @@ from limnolens_api.services.caller import Caller
 from limnolens_api.services.schema import View
 from limnolens_api.store.tables import Json, ModelVersion, Promotion
 
-# Thousands of numbers that only prediction needs, and it reads them from the model's own folder.
-_BULKY = {"targets": {"__all__": {"domain", "parts"}}}
-
 
 class ModelView(View):
     id: int
@@ -34,7 +31,7 @@ def add_version(session: Session, caller: Caller, card: ModelCard, folder: str) 
         study=card.study,
         version=(session.scalar(select(func.max(ModelVersion.version)).where(*same)) or 0) + 1,
         folder=folder,
-        card=card.model_dump(mode="json", exclude=_BULKY),
+        card=card.summary(),
     )
     session.add(model)
     session.flush()

@@ -31,6 +31,10 @@ class TrainRequest(Period):
     sky: bool | None = Field(
         default=None, description="Use sky-corrected colour; by default, if all photos have it."
     )
+    seasons: list[Name] = Field(default=[], description="For `seasonal-wqi`, such as `wet=6-8`.")
+    sensitivity: float | None = Field(
+        default=None, gt=0, lt=1, description="For two classes: the share of exceedances to catch."
+    )
     seed: int = Field(default=0, ge=0, le=2**31 - 1)
     promote: bool = Field(
         default=False, description="Make it live at once, if any target is usable."

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
-from limnolens.analysis import conclude
+from limnolens.analysis import add_companions, conclude
 from limnolens.chemistry.parameters import MICROBES_AND_TOXINS
 from limnolens.chemistry.standards import Standard
 from limnolens.examination import Examination
@@ -21,7 +21,6 @@ from limnolens_api.services import jobs, placing
 from limnolens_api.services.bottles import bottle_key
 from limnolens_api.services.caller import Caller, InProject
 from limnolens_api.services.flags import find_flags
-from limnolens_api.services.from_measurements import add_estimates, takes_measurements
 from limnolens_api.services.geodesy import point
 from limnolens_api.services.loaded_models import Models, models_with_ids
 from limnolens_api.services.notes import Notes
@@ -66,7 +65,7 @@ def refresh(session: Session, caller: Caller, sample: Sample, models: Models | N
         if _lab_link(sample) != old_link:
             _relink_lab(session, caller, sample)
         measured = _measurements(session, caller, sample, notes)
-        add_estimates(
+        add_companions(
             result, [*models.values()], measured, caller.settings.standard_in_force, sample.day
         )
         _set_result(sample, notes, result, measured)
@@ -82,12 +81,11 @@ def analyse_sample(place: InProject, sample: Sample, models: Sequence[Model]) ->
     """What these models say of a stored sample. Nothing is changed."""
     result = _from_photos(place, sample, models)
     measured = list(map(Estimate.model_validate, sample.summary["measurements"]))
-    add_estimates(result, models, measured, place.settings.standard_in_force, sample.day)
+    add_companions(result, models, measured, place.settings.standard_in_force, sample.day)
     return result
 
 
 def _from_photos(place: InProject, sample: Sample, models: Sequence[Model]) -> SampleResult:
-    models = [model for model in models if not takes_measurements(model)]
     notes, settings = notes_of(sample), place.settings
     latitude, longitude = point(notes.latitude, notes.longitude) or (None, None)
     field = FieldNotes(

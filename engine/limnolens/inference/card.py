@@ -1,12 +1,18 @@
 """The model card: everything about a trained model except its ONNX graphs."""
 
 from datetime import date
-from typing import Annotated, Literal
+from math import inf
+from typing import Annotated, Any, Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, NonNegativeFloat
 
+from limnolens.arrays import Floats, Mask
 from limnolens.chemistry.standards import Limit
-from limnolens.inference.decisions import COMPLIES_MARGIN
+from limnolens.inference.classes import Classes, Odds
+from limnolens.inference.decisions import COMPLIES_MARGIN, Decisions, decide
+from limnolens.inference.formula import Formula
 from limnolens.inference.inputs import Calibration, Column, Inputs, Record
 
 FORMAT = "limnolens-model"
@@ -14,6 +20,10 @@ FORMAT_VERSION = 1
 CARD_FILE = "model.json"
 REPORT_FILE = "report.html"
 HELD_OUT_FILE = "held_out.csv"
+
+# The probability of being above the limit from which a classifier decides. As with intervals,
+# `complies` needs more.
+_EXCEEDS_FROM, _COMPLIES_UP_TO = 0.9, 0.03
 
 
 class Part(Record):
@@ -24,6 +34,12 @@ class Part(Record):
     sha256: str
     features: tuple[str, ...]
     weight: float
+    #: Added to the graph's output before it is weighted.
+    offset: float = 0
+    #: The months that it serves, 0 being an unknown date; None for all.
+    months: tuple[int, ...] | None = None
+    #: True where a classifier's graph gives distances from its boundaries, not probabilities.
+    margins: bool = False
 
 
 class Spread(Record):
@@ -62,8 +78,22 @@ class Score(Record):
     r2: float
 
 
-class Validation(Record):
+class ClassScore(Record):
+    accuracy: float
+    balanced_accuracy: float
+    precision: float
+    sensitivity: float
+    specificity: float
+    f1: float
+    mcc: float
+    auc: float
+    #: The mean squared error of the probabilities.
+    brier: float
+
+
+class _Validation(Record):
     scheme: str
+    held_out: Literal["sites", "later dates"] = "sites"
     sites: int
     samples: int
     rows: int
@@ -71,7 +101,14 @@ class Validation(Record):
     error_ratio: float
     #: The same with whole days held out too; None for a single survey.
     other_day_error_ratio: float | None = None
+
+
+class Validation(_Validation):
     scores: dict[str, Score]
+
+
+class ClassValidation(_Validation):
+    scores: dict[str, ClassScore]
 
 
 class Check(Record):
@@ -84,22 +121,17 @@ class Check(Record):
     verdict: str
 
 
-class TargetCard(Column):
-    kind: Literal["number"] = "number"
+class Target(Column):
+    """What is recorded of anything that a model predicts."""
+
     usable: bool
     verdict: str
     method: str
     parts: Annotated[tuple[Part, ...], Field(min_length=1)]
-    spread: Spread
     domain: Domain
-    validation: Validation
-    lowest: float
-    highest: float
     days: tuple[date, ...]
     #: True where enough whole days were held out to vouch for other dates.
     tested_across_days: bool
-    #: False where the starter model did as well on these bottles; None where it has no say.
-    beats_starter: bool | None = None
     #: The limit that the report judged decisions against.
     limit: Limit | None = None
     checks: tuple[Check, ...] = ()
@@ -108,6 +140,51 @@ class TargetCard(Column):
     def confirmed(self) -> bool:
         """Whether it may say `complies` on a date it was not trained on. The last check rules."""
         return self.checks[-1].passed if self.checks else self.tested_across_days
+
+    def trained_on(self, days: ArrayLike) -> Mask:
+        return np.isin(np.asarray(days, "datetime64[D]"), np.array(self.days, "datetime64[D]"))
+
+    def vouches_for(self, days: ArrayLike) -> Mask:
+        return self.trained_on(days) | self.confirmed
+
+
+class TargetCard(Target):
+    kind: Literal["number"] = "number"
+    spread: Spread
+    validation: Validation
+    lowest: float
+    highest: float
+    #: False where the starter model did as well on these bottles; None where it has no say.
+    beats_starter: bool | None = None
+
+
+class ClassCard(Target):
+    """Each part scores every class. Several parts have a combiner, which takes all their scores."""
+
+    kind: Literal["class"] = "class"
+    classes: Classes
+    combiner: Part | None = None
+    odds: Odds
+    validation: ClassValidation
+
+    @property
+    def class_words(self) -> tuple[str, ...]:
+        if self.classes.limit is None:
+            return self.classes.labels
+        limit = f"{self.classes.limit:g} {self.unit}".strip()
+        return f"at most {limit}", f"above {limit}"
+
+    def decisions(
+        self, chances: Floats, limit: Limit | None, reliable: ArrayLike, confirmed: ArrayLike
+    ) -> Decisions:
+        """A class that is all but certain is a bound on the value, to hold against `limit`."""
+        cut = self.classes.breaks[-1]
+        low = np.where(chances[:, -1] >= _EXCEEDS_FROM, np.nextafter(cut, inf), -inf)
+        is_below = chances[:, -1] < min(
+            _COMPLIES_UP_TO, self.odds.clear_below, self.odds.threshold or 0
+        )
+        high = np.where(is_below, cut, inf)
+        return decide(low, high, limit, reliable=reliable, confirmed=confirmed)
 
 
 class TrainingData(Record):
@@ -129,6 +206,24 @@ class ModelCard(Record):
     sky_corrected: bool = False
     devices: tuple[str, ...] = ()
     training_data: TrainingData
-    targets: dict[str, TargetCard]
+    targets: dict[str, Annotated[TargetCard | ClassCard, Field(discriminator="kind")]]
     #: Targets that could not be trained, and why.
     skipped: dict[str, str] = Field(default_factory=dict)
+    #: The columns that were named for training, to be looked for again.
+    site_column: str | None = None
+    time_column: str | None = None
+    #: Where the target is an index: it takes the model's place for a row with all its inputs.
+    formula: Formula | None = None
+    #: What the inputs are, in a few words, and models of fewer inputs for rows that lack them.
+    basis: str = "model"
+    fallbacks: tuple["ModelCard", ...] = ()
+
+    @property
+    def numbers(self) -> dict[str, TargetCard]:
+        """The targets that are numbers."""
+        return {name: each for name, each in self.targets.items() if isinstance(each, TargetCard)}
+
+    def summary(self) -> dict[str, Any]:
+        """As JSON, without what only prediction needs."""
+        bulky = {"targets": {"__all__": {"domain", "parts", "combiner"}}, "inputs": {"derived"}}
+        return self.model_dump(mode="json", exclude=bulky | {"fallbacks": {"__all__": bulky}})

@@ -1,19 +1,20 @@
 """From one sample's colour to estimates, each with its interval and decision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from math import inf
+from math import inf, isfinite, nan
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
 from limnolens.arrays import Floats
-from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.parameters import PARAMETERS, check_parameter_id
 from limnolens.chemistry.standards import Limit, Standard
+from limnolens.errors import InputError
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES, colour_features
-from limnolens.inference.card import TargetCard
+from limnolens.inference.card import Target, TargetCard
 from limnolens.inference.decisions import Decision, Side, decide
 from limnolens.inference.inputs import Calibration, ColourInputs, Scale
 from limnolens.inference.intervals import Intervals
@@ -22,7 +23,11 @@ from limnolens.inference.reasons import Reason, main_reasons
 from limnolens.inference.starter import STARTER_PARAMETERS, starter_estimate
 
 STARTER_NAME = "starter"
+OUTSIDE_TRAINING = (
+    "This water is unlike any that the model was trained on. Send a bottle to the lab."
+)
 _PHOTO_COLUMNS = (*REFLECTANCE_NAMES, *FEATURE_NAMES)
+_TITLES = {"wqi": "Water quality index", "wqi_class": "Water quality class"}
 _NO_COMPLIES = "so it cannot say that this water complies"
 
 
@@ -51,6 +56,13 @@ class Estimate(BaseModel):
     reasons: list[Reason] = []
     #: `<` or `>` before a lab value.
     qualifier: str = ""
+    #: What to call a target that is no parameter, such as an index.
+    title: str = ""
+    #: A class in words; a classifier gives no value. With it, each class's probability.
+    label: str = ""
+    probabilities: dict[str, float] = {}
+    #: The model's inputs that were themselves estimated from photos.
+    estimated_inputs: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -70,7 +82,7 @@ class SampleColour:
 def estimate_sample(
     models: Sequence[Model], colours: Sequence[SampleColour], standard: Standard | None
 ) -> tuple[list[Estimate], list[str]]:
-    """One estimate a parameter, and why any model was not applied.
+    """One estimate a parameter, and why any model of photos was not applied.
 
     Where several models give a parameter, the first reliable answer stands.
     """
@@ -80,12 +92,12 @@ def estimate_sample(
     by_starter = STARTER_PARAMETERS if with_card else ()
     found: dict[str, Estimate] = {}
     notes = []
-    for model in models:
+    for model in filter(takes_photos, models):
         colour = next((each for each in colours if _applies(model, each)), None)
         if colour is None:
             notes.append(f"Model {model.name} was not applied: {_why_not(model, colours)}.")
             continue
-        for target in model.card.targets.values():
+        for target in model.card.numbers.values():
             key = target.parameter or target.name
             if key in by_starter and target.beats_starter is False:
                 notes.append(f"Model {model.name} does not beat the starter model for {key}.")
@@ -120,6 +132,22 @@ def measured_estimate(
     )
 
 
+def read_reading(text: str, standard: Standard | None) -> Estimate:
+    """A meter reading, written as `ph=7.2`."""
+    name, _, number = text.partition("=")
+    parameter = PARAMETERS[check_parameter_id(name.strip().lower())]
+    try:
+        value = float(number)
+    except ValueError:
+        value = nan
+    if not (isfinite(value) and parameter.minimum <= value <= parameter.maximum):
+        raise InputError(
+            f"{text!r} is not a reading; write {parameter.id}=VALUE in {parameter.unit}, from "
+            f"{parameter.minimum:g} to {parameter.maximum:g}, with a decimal point"
+        )
+    return measured_estimate(parameter.id, value, standard, source="meter")
+
+
 def estimate_target(
     model: Model,
     target: TargetCard,
@@ -127,32 +155,38 @@ def estimate_target(
     limit: Limit | None,
     day: date | None = None,
     widen: float = 1,
+    confirmed: bool = True,
 ) -> Estimate:
     """One target from one sample's `values`: a row a photo, a column per input of the model."""
-    blank = Estimate(
+    blank = blank_estimate(model, target, limit)
+    if not target.usable:
+        return blank.model_copy(update={"note": target.verdict})
+    intervals = model.predict_sample(target, values, day, widen)
+    if not np.all(intervals.reliable):
+        return blank.model_copy(update={"note": OUTSIDE_TRAINING})
+    estimate = _filled_in(blank, replace(intervals, confirmed=intervals.confirmed & confirmed))
+    if np.any(intervals.open_above):
+        return _one_sided(estimate, estimate.low, None)
+    if np.any(intervals.open_below):
+        return _one_sided(estimate, None, estimate.high)
+    estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values), day)
+    if not np.all(intervals.confirmed) and estimate.likelier == "complies":
+        estimate.note = (
+            f"Check bottles have not confirmed this model for other dates, {_NO_COMPLIES}."
+        )
+    return estimate
+
+
+def blank_estimate(model: Model, target: Target, limit: Limit | None) -> Estimate:
+    """`unreliable`, until it is filled in."""
+    return Estimate(
         parameter=target.parameter or target.name,
         unit=target.unit,
         decision="unreliable",
         model=model.name,
         limit=limit,
+        title=_TITLES.get(target.name, "" if target.parameter else target.name),
     )
-    if not target.usable:
-        return blank.model_copy(update={"note": target.verdict})
-    intervals = model.predict_sample(target, values, day, widen)
-    if not np.all(intervals.reliable):
-        note = "This water is unlike any that the model was trained on. Send a bottle to the lab."
-        return blank.model_copy(update={"note": note})
-    estimate = _filled_in(blank, intervals)
-    if np.any(intervals.open_above):
-        return _one_sided(estimate, estimate.low, None)
-    if np.any(intervals.open_below):
-        return _one_sided(estimate, None, estimate.high)
-    estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values))
-    if not estimate.confirmed and estimate.likelier == "complies":
-        estimate.note = (
-            f"Check bottles have not confirmed this model for other dates, {_NO_COMPLIES}."
-        )
-    return estimate
 
 
 def _filled_in(blank: Estimate, intervals: Intervals) -> Estimate:
@@ -161,11 +195,16 @@ def _filled_in(blank: Estimate, intervals: Intervals) -> Estimate:
     estimate = blank.model_copy(update=fields)
     estimate.confirmed = bool(np.all(intervals.confirmed))
     estimate.decision = intervals.decisions(blank.limit)[0]
-    if estimate.limit and estimate.decision == "uncertain":
-        chance = intervals.chance_within(estimate.limit).item()
-        estimate.likelier = "complies" if chance > 0.5 else "exceeds"
+    limit = estimate.limit
+    return with_chance(estimate, intervals.chance_within(limit).item()) if limit else estimate
+
+
+def with_chance(estimate: Estimate, of_complying: float) -> Estimate:
+    """Gives an `uncertain` estimate its likelier side."""
+    if estimate.decision == "uncertain":
+        estimate.likelier = "complies" if of_complying > 0.5 else "exceeds"
         # The tails of the error are known too poorly to claim more than 95 %.
-        estimate.probability = round(min(max(chance, 1 - chance), 0.95), 2)
+        estimate.probability = round(min(max(of_complying, 1 - of_complying), 0.95), 2)
     return estimate
 
 
@@ -198,20 +237,18 @@ def _from_colour(
     return estimate
 
 
-def _takes_photos(model: Model) -> bool:
-    return all(column.name in _PHOTO_COLUMNS for column in model.card.inputs.columns)
+def takes_photos(model: Model) -> bool:
+    columns = model.card.inputs.columns
+    return bool(model.card.numbers) and all(column.name in _PHOTO_COLUMNS for column in columns)
 
 
 def _applies(model: Model, colour: SampleColour) -> bool:
     trained = model.card.calibration, model.card.sky_corrected
-    return _takes_photos(model) and trained == (colour.calibration, colour.sky_corrected)
+    return trained == (colour.calibration, colour.sky_corrected)
 
 
 def _why_not(model: Model, colours: Sequence[SampleColour]) -> str:
     card = model.card
-    if not _takes_photos(model):
-        names = ", ".join(column.name for column in card.inputs.columns)
-        return f"it needs {names}, which photos do not give"
     if card.calibration is None:
         return "its table did not say how the photos were calibrated; train with --calibration"
     if card.calibration not in {colour.calibration for colour in colours}:

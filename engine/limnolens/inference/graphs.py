@@ -8,9 +8,11 @@ import numpy as np
 
 from limnolens.arrays import Floats
 
+_ROWS_AT_ONCE = 4000
+
 
 class Graph:
-    """A matrix of features in, one number a row out."""
+    """A matrix of features in, one number a row out, or from a classifier one a class."""
 
     def __init__(self, content: bytes) -> None:
         runtime = _runtime()
@@ -25,8 +27,14 @@ class Graph:
         self._dtype = np.float64 if entry.type == "tensor(double)" else np.float32
 
     def __call__(self, features: Floats) -> Floats:
-        output = self._session.run(None, {self._entry: features.astype(self._dtype)})[0]
-        return np.asarray(output, dtype=float).reshape(len(features))
+        return self.table(features).reshape(len(features))
+
+    def table(self, features: Floats) -> Floats:
+        """In batches, since a kernel's or neighbours' distances grow with the rows."""
+        rows = features.astype(self._dtype)
+        batches = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        outputs = [self._session.run(None, {self._entry: batch})[-1] for batch in batches]
+        return np.concatenate(outputs).astype(float).reshape(len(features), -1)
 
 
 @cache

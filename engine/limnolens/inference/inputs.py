@@ -4,11 +4,12 @@ Values (as measured) become factors (a few axes that a person can read), and fac
 features. The range check and the reasons behind an estimate work on the factors.
 """
 
-from typing import Annotated, Literal
+from collections.abc import Collection, Mapping
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 from limnolens.arrays import Floats
 from limnolens.imaging.features import (
@@ -43,8 +44,11 @@ class Scale(Record):
     offset: float = 0
     #: What stands in for anything smaller, so that the logarithm stays finite.
     floor: PositiveFloat = 1e-30
-    #: The least value that the quantity can take, where that is known.
+    #: The least and most that the quantity can be, where that is known.
     minimum: float | None = None
+    maximum: float | None = None
+    #: The meter's resolution, where estimates are rounded to what it could read.
+    step: PositiveFloat | None = None
 
     def forward(self, values: ArrayLike) -> Floats:
         numbers = np.asarray(values, dtype=float)
@@ -54,6 +58,9 @@ class Scale(Record):
         numbers = np.asarray(scaled, dtype=float)
         if self.log:
             numbers = np.exp(np.minimum(numbers, _MAX_LOG)) - self.offset
+        if self.step:
+            numbers = np.round(np.round(numbers / self.step) * self.step, 10)
+        numbers = numbers if self.maximum is None else np.minimum(numbers, self.maximum)
         return numbers if self.minimum is None else np.maximum(numbers, self.minimum)
 
 
@@ -67,6 +74,44 @@ class Column(Record):
     as_written: bool = True
     unit: str = ""
     scale: Scale = Scale()
+    past: "Past | None" = None
+
+    @property
+    def quantity(self) -> str:
+        return self.past.of.name if self.past else self.name
+
+
+class Past(Record):
+    """Another column's mean over a site's latest days before the row's own."""
+
+    of: Column
+    days: PositiveInt
+    #: A site that has not been read for longer than this has no past.
+    longest_gap_days: PositiveInt
+    #: False where the table held one station, and did not name it.
+    by_site: bool = True
+
+
+class Derived(Record):
+    """A feature made of several columns: a weighted sum, or the ratio of two."""
+
+    name: str
+    terms: dict[str, float]
+    per: dict[str, float] = Field(default_factory=dict)
+    #: Added to the divisor, which may be zero.
+    floor: float = 0
+    #: Whether the sums are of values as measured, or of each on its column's scale.
+    as_measured: bool = False
+    #: Where given, what is far beyond this size is drawn in, as a logarithm would.
+    typical: PositiveFloat | None = None
+
+    def of(self, columns: Mapping[str, Floats]) -> Floats:
+        top, bottom = (
+            sum(weight * columns[name] for name, weight in terms.items())
+            for terms in (self.terms, self.per)
+        )
+        values = np.asarray(top / (np.abs(bottom) + self.floor) if self.per else top)
+        return np.arcsinh(values / self.typical) if self.typical else values
 
 
 _REFLECTANCE_COLUMNS = tuple(Column(name=name) for name in REFLECTANCE_NAMES)
@@ -105,6 +150,7 @@ class ColumnInputs(Record):
 
     recipe: Literal["columns"] = "columns"
     columns: tuple[Column, ...]
+    derived: tuple[Derived, ...] = ()
 
     @property
     def factor_names(self) -> tuple[str, ...]:
@@ -115,7 +161,26 @@ class ColumnInputs(Record):
         return np.column_stack([column.scale.forward(numbers) for column, numbers in pairs])
 
     def features(self, factors: Floats) -> dict[str, Floats]:
-        return dict(zip(self.factor_names, factors.T, strict=True))
+        scaled = dict(zip(self.factor_names, factors.T, strict=True))
+        measured = {each.name: each.scale.back(scaled[each.name]) for each in self.columns}
+        return scaled | {
+            each.name: each.of(measured if each.as_measured else scaled) for each in self.derived
+        }
+
+    @property
+    def latest(self) -> dict[str, str]:
+        """For each quantity, the name of its first column; a quantity's past comes after it."""
+        names: dict[str, str] = {}
+        for each in self.columns:
+            names.setdefault(each.quantity, each.name)
+        return names
+
+    def only(self, features: Collection[str]) -> Self:
+        """With nothing that these features do not need."""
+        derived = tuple(each for each in self.derived if each.name in features)
+        needed = {*features, *(name for each in derived for name in each.terms | each.per)}
+        columns = tuple(each for each in self.columns if each.name in needed)
+        return self.model_copy(update={"columns": columns, "derived": derived})
 
 
 Inputs = Annotated[ColourInputs | ColumnInputs, Field(discriminator="recipe")]

@@ -10,9 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, Integers, Mask
 from limnolens.errors import InputError
-from limnolens.inference.card import CARD_FILE, FORMAT, FORMAT_VERSION, ModelCard, Part, TargetCard
+from limnolens.inference.card import (
+    CARD_FILE,
+    FORMAT,
+    FORMAT_VERSION,
+    ClassCard,
+    ModelCard,
+    Part,
+    Target,
+    TargetCard,
+)
+from limnolens.inference.classes import from_margins
 from limnolens.inference.domain import filled, within
 from limnolens.inference.graphs import Graph
 from limnolens.inference.inputs import ColourInputs
@@ -31,19 +41,43 @@ class Model:
     def name(self) -> str:
         return self.card.name
 
-    def scaled(self, target: TargetCard, factors: Floats) -> Floats:
-        """The prediction on the target's scale."""
-        features = self.card.inputs.features(filled(factors, target.domain.centre))
+    @property
+    def tiers(self) -> list["Model"]:
+        """This model, then its fallbacks, from the most inputs to the fewest."""
+        named = (each.model_copy(update={"name": self.name}) for each in self.card.fallbacks)
+        return [self, *(Model(card, self.graphs) for card in named)]
+
+    def scaled(self, target: TargetCard, factors: Floats, days: ArrayLike = "NaT") -> Floats:
+        """The prediction on the target's scale. `days` choose among seasonal parts."""
         total = np.zeros(len(factors))
-        for part in target.parts:
-            matrix = np.array([features[name] for name in part.features]).T
-            total += part.weight * self.graphs[part.file](matrix)
+        for part, matrix in self._fed(target, factors):
+            rows = slice(None) if part.months is None else _in_months(days, part.months, len(total))
+            if len(served := matrix[rows]):
+                total[rows] += part.weight * (self.graphs[part.file](served) + part.offset)
         return total
+
+    def probabilities(self, target: ClassCard, values: Floats) -> Floats:
+        """A line a row, and a column a class."""
+        fed = self._fed(target, self.card.inputs.factors(values))
+        scores = np.hstack([self._scores(part, matrix) for part, matrix in fed])
+        combined = self._scores(target.combiner, scores) if target.combiner else scores
+        return target.odds.probabilities(combined)
+
+    def reliable(self, target: Target, values: Floats) -> Mask:
+        return within(target.domain, self.card.inputs.factors(values)) & target.usable
+
+    def _fed(self, target: Target, factors: Floats) -> list[tuple[Part, Floats]]:
+        features = self.card.inputs.features(filled(factors, target.domain.centre))
+        return [(part, np.array([features[n] for n in part.features]).T) for part in target.parts]
+
+    def _scores(self, part: Part, matrix: Floats) -> Floats:
+        output = self.graphs[part.file].table(matrix)
+        return from_margins(output) if part.margins else output
 
     def predict_rows(self, target: TargetCard, values: Floats, days: ArrayLike) -> Intervals:
         """Each row on its own. A row with no input at all gets NaN."""
         factors = self.card.inputs.factors(values)
-        centre = np.where(np.isnan(values).all(axis=1), np.nan, self.scaled(target, factors))
+        centre = np.where(np.isnan(values).all(axis=1), np.nan, self.scaled(target, factors, days))
         return self._intervals(target, factors, centre, target.spread.photo, days)
 
     def predict_sample(
@@ -51,7 +85,7 @@ class Model:
     ) -> Intervals:
         """The rows of one sample together, as a single entry."""
         factors = self.card.inputs.factors(values)
-        centre = self.scaled(target, factors).mean(keepdims=True)
+        centre = self.scaled(target, factors, np.array([day])).mean(keepdims=True)
         spread = target.spread
         half_width = spread.sample if len(values) >= spread.photos_per_sample else spread.photo
         typical = factors.mean(axis=0, keepdims=True)
@@ -60,11 +94,9 @@ class Model:
     def _intervals(
         self, target: TargetCard, factors: Floats, centre: Floats, reach: float, days: ArrayLike
     ) -> Intervals:
-        known_days = np.array(target.days, "datetime64[D]")
-        trained_on = np.isin(np.asarray(days, "datetime64[D]"), known_days)
-        half_width = reach * np.where(trained_on, 1, target.spread.other_day)
+        half_width = reach * np.where(target.trained_on(days), 1, target.spread.other_day)
         reliable = within(target.domain, factors) & target.usable
-        confirmed, margin = trained_on | target.confirmed, target.spread.complies_margin
+        confirmed, margin = target.vouches_for(days), target.spread.complies_margin
         intervals = Intervals(
             target.scale, centre, half_width, reliable, confirmed, complies_margin=margin
         )
@@ -85,6 +117,16 @@ class Model:
         return intervals
 
 
+def months_of(days: ArrayLike) -> Integers:
+    """1 to 12, or 0 for an unknown date."""
+    months = np.asarray(days, "datetime64[D]").astype("datetime64[M]")
+    return np.where(np.isnat(months), 0, months.astype(np.int64) % 12 + 1)
+
+
+def _in_months(days: ArrayLike, months: tuple[int, ...], rows: int) -> Mask:
+    return np.broadcast_to(np.isin(months_of(days), months), rows)
+
+
 def load_model(folder: Path, name: str | None = None) -> Model:
     """The model in `folder`, under its own name or `name`.
 
@@ -92,16 +134,30 @@ def load_model(folder: Path, name: str | None = None) -> Model:
     """
     card = read_card(folder)
     card = card.model_copy(update={"name": name or card.name})
-    parts = {part.file: part for target in card.targets.values() for part in target.parts}
+    targets = [target for each in (card, *card.fallbacks) for target in each.targets.values()]
+    parts = {part.file: part for target in targets for part in _graph_parts(target)}
     model = Model(card, {file: _read_graph(folder, part) for file, part in parts.items()})
-    for target in card.targets.values():
-        try:
-            points = np.array([*target.domain.points[:1], *target.domain.background])
-            within(target.domain, points)
-            model.scaled(target, points)
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise _damaged(folder, f"{CARD_FILE} does not fit its graphs") from error
+    try:
+        for tier in model.tiers:
+            for target in tier.card.targets.values():
+                _try_out(tier, target)
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise _damaged(folder, f"{CARD_FILE} does not fit its graphs") from error
     return model
+
+
+def _graph_parts(target: TargetCard | ClassCard) -> list[Part]:
+    combiner = target.combiner if isinstance(target, ClassCard) else None
+    return [*target.parts, *filter(None, [combiner])]
+
+
+def _try_out(model: Model, target: TargetCard | ClassCard) -> None:
+    points = np.array([*target.domain.points[:1], *target.domain.background])
+    within(target.domain, points)
+    if isinstance(target, ClassCard):
+        target.classes.named(target.odds.answers(model.probabilities(target, points)))
+    else:
+        model.scaled(target, points)
 
 
 def read_card(folder: Path) -> ModelCard:

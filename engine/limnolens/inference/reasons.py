@@ -1,6 +1,7 @@
 """The main reasons behind one estimate: Shapley values of the factors, in one batched call."""
 
 from collections.abc import Callable
+from datetime import date
 
 import numpy as np
 from pydantic import BaseModel
@@ -41,11 +42,14 @@ def shapley_values(predict: Callable[[Floats], Floats], rows: Floats, background
     return np.asarray((np.diff(forward) - np.diff(backward)) / 2)
 
 
-def main_reasons(model: Model, target: TargetCard, factors: Floats) -> list[Reason]:
+def main_reasons(
+    model: Model, target: TargetCard, factors: Floats, day: date | None = None
+) -> list[Reason]:
     """Why this sample's estimate differs from that of typical training water, largest first."""
     factors = factors.mean(axis=0, keepdims=True)
     background = np.array(target.domain.background)
-    (parts,) = shapley_values(lambda rows: model.scaled(target, rows), factors, background)
+    days = np.array([day])
+    (parts,) = shapley_values(lambda rows: model.scaled(target, rows, days), factors, background)
     higher = factors[0] > background.mean(axis=0)
     return [
         _reason(model.card.inputs.factor_names[index], higher[index], parts[index], target)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from limnolens.modelling.folds import day_folds, site_folds
 from limnolens.modelling.predictors import Lineup, Procedure
 from limnolens.modelling.scores import score
 from limnolens.modelling.validation import MODEL, HeldOut, cross_validate, with_gaps_filled
-from limnolens.progress import Progress, silent
+from limnolens.progress import Progress, silent, steps
 
 #: A 90 % interval needs nine held-out sites to stand on; the tenth keeps luck in check.
 MIN_SITES = 10
@@ -40,6 +40,10 @@ class Assessment:
     by_site: HeldOut
     by_day: HeldOut | None
     seed: int
+    #: How `by_day` was made.
+    day_scheme: str = "whole days held out as well as sites"
+    #: What `by_day` tested on.
+    other_days: str = "sites and days"
 
     @cached_property
     def spread(self) -> Spread:
@@ -57,8 +61,12 @@ class Assessment:
 
     @property
     def ratio_needed(self) -> float:
-        """Luck is easier still below 15 sites, so the bar falls to 0.7 at ten."""
-        return min(USABLE_RATIO, 0.5 + self.data.site_count / 50)
+        return ratio_needed(self.data.site_count)
+
+    @property
+    def unseen(self) -> str:
+        """What the worse validation held out."""
+        return "sites" if self.error_ratio == self.by_site.error_ratio else self.other_days
 
     @property
     def usable(self) -> bool:
@@ -66,9 +74,8 @@ class Assessment:
 
     @property
     def verdict(self) -> str:
-        unseen = "sites" if self.error_ratio == self.by_site.error_ratio else "sites and days"
         finding = (
-            f"on {unseen} it had not seen, its error was {self.error_ratio * 100:.0f} % of "
+            f"on {self.unseen} it had not seen, its error was {self.error_ratio * 100:.0f} % of "
             "a constant guess's"
         )
         if self.usable:
@@ -119,6 +126,11 @@ class Assessment:
         )
 
 
+def ratio_needed(sites: int) -> float:
+    """Luck is easier still below 15 sites, so the bar falls to 0.7 at ten."""
+    return min(USABLE_RATIO, 0.5 + sites / 50)
+
+
 def obstacle(data: Dataset) -> str | None:
     """Why this target cannot be trained, if it cannot."""
     if data.site_count < MIN_SITES:
@@ -134,11 +146,8 @@ def obstacle(data: Dataset) -> str | None:
 def assess(
     data: Dataset, procedure: Procedure, seed: int, progress: Progress = silent
 ) -> Assessment:
-    by_site, by_day, done = site_folds(data, seed), day_folds(data, seed), count(1)
-
-    def fold_done() -> None:
-        progress(next(done) / (len(by_site) + len(by_day)), f"Validating {data.target.name}")
-
+    by_site, by_day = site_folds(data, seed), day_folds(data, seed)
+    fold_done = steps(progress, len(by_site) + len(by_day), f"Validating {data.target.name}")
     complete = with_gaps_filled(data, data)
     return Assessment(
         data=complete,
@@ -157,7 +166,7 @@ class Trained:
     target: TargetCard
     assessment: Assessment
     #: The site, sample and device of every row of the table; index them with `data.row`.
-    labels: Mapping[str, NDArray[np.object_]]
+    labels: Mapping[str, NDArray[Any]]
 
     @property
     def data(self) -> Dataset:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limnolens.arrays import Floats, Integers, Mask
-from limnolens.inference.inputs import Column, Inputs, Scale
+from limnolens.inference.inputs import Column, ColumnInputs, Inputs, Scale
 
 _SKEWED_SPAN = 5
 _SKEWNESS = 0.5
@@ -45,6 +45,13 @@ class Dataset:
         if len(self) <= rows:
             return self
         return self.take(np.sort(np.random.default_rng(seed).choice(len(self), rows, False)))
+
+    def narrowed(self, features: Sequence[str]) -> Self:
+        """With only the inputs that these features need."""
+        assert isinstance(self.inputs, ColumnInputs)
+        inputs = self.inputs.only(features)
+        kept = [self.inputs.factor_names.index(name) for name in inputs.factor_names]
+        return replace(self, inputs=inputs, factors=self.factors[:, kept])
 
     def matrix(self, names: Sequence[str]) -> Floats:
         return np.array([self._features[name] for name in names]).reshape(-1, len(self)).T

@@ -42,10 +42,15 @@ class Explanation:
 
 
 def explain_model(model: Model, target: TargetCard, data: Dataset) -> Explanation:
-    """The published model, by its factors, through the same graphs that will predict."""
+    """The published model, by its factors, through the same graphs that will predict.
+
+    A seasonal model is explained as it stands in the month of the first row.
+    """
     rows = data.at_most(_MOST_ROWS, model.card.seed)
     background = np.array(target.domain.background)
-    shap = shapley_values(lambda each: model.scaled(target, each), rows.factors, background)
+    shap = shapley_values(
+        lambda each: model.scaled(target, each, rows.day[0]), rows.factors, background
+    )
     return Explanation(data.inputs.factor_names, rows.factors, shap, rows.weights)
 
 

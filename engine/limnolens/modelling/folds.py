@@ -27,6 +27,12 @@ def grouped_folds(groups: NDArray[Any], count: int, seed: int) -> list[Fold]:
     return [Fold(dealt != fold, dealt == fold) for fold in np.unique(dealt)]
 
 
+def block_folds(groups: NDArray[Any], count: int) -> list[Fold]:
+    """Folds of neighbouring groups, such as stretches of dates."""
+    distinct, index = np.unique(groups, return_inverse=True)
+    return [Fold(~(test := index * count // len(distinct) == at), test) for at in range(count)]
+
+
 def site_folds(data: Dataset, seed: int) -> list[Fold]:
     """Leave-one-site-out, or ten folds of whole sites where sites are many."""
     few = data.site_count <= _MOST_SITES_LEFT_OUT_SINGLY

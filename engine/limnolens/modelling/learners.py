@@ -17,6 +17,11 @@ from limnolens.modelling.predictors import FittedPart
 
 Settings = Mapping[str, Any]
 
+#: Parts repeated readings, so that an exported model picks the same neighbours among them.
+NEIGHBOUR_JITTER = 0.01
+_TIE_SHARE = 0.02
+_GRAIN = 1e-4
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -32,6 +37,8 @@ class Learner:
     #: The standard deviation that a number is scaled to, since penalties depend on it.
     target_spread: float = 1
     double_precision: bool = False
+    #: Noise added to the training rows, in standard deviations of each input.
+    jitter: float = 0
 
     def points(self) -> list[Settings]:
         points = itertools.product(*self.grid.values())
@@ -42,14 +49,22 @@ class Learner:
         return make_pipeline(StandardScaler(), estimator) if self.standardise else estimator
 
     def fitted(self, settings: Settings, matrix: Floats, y: Any, seed: int) -> Any:
+        # Values that differ only in their last bits are merged, since a boundary between them
+        # would not survive the export to 32 bits.
+        grain = np.where(np.ptp(matrix, axis=0) > 0, _GRAIN * matrix.std(axis=0), 1e-12)
+        matrix = np.round(matrix / grain) * grain
+        if self.jitter:
+            matrix = np.random.default_rng(seed).normal(matrix, self.jitter * matrix.std(axis=0))
         with config_context(skip_parameter_validation=True, assume_finite=True):
             return self.estimator(settings, seed).fit(matrix, y)
 
     def part(self, features: tuple[str, ...], estimator: Any, **fields: Any) -> FittedPart:
         name = self.name.lower().replace(" ", "-")
-        return FittedPart(
-            name, features, estimator, double_precision=self.double_precision, **fields
-        )
+        precision: dict[str, Any] = {
+            "double_precision": self.double_precision,
+            "tie_share": _TIE_SHARE,
+        }
+        return FittedPart(name, features, estimator, **precision, **fields)
 
 
 @dataclass(frozen=True)

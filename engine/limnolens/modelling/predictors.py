@@ -10,6 +10,7 @@ from limnolens.arrays import Floats
 from limnolens.modelling.dataset import Dataset
 
 CONSTANT = "Constant guess"
+PERSISTENCE = "Repeating the last value"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,23 @@ class FittedPart:
     weight: float = 1
     #: Trees compare 32-bit values; sums of large inputs need 64.
     double_precision: bool = False
+    #: As in the card's `Part`.
+    offset: float = 0
+    months: tuple[int, ...] | None = None
+    #: The estimator's method whose output the graph must give.
+    method: str = "predict"
+    #: The share of rows that the graph may answer otherwise. A row that lies on a boundary, or
+    #: as near to two neighbours, can fall to either side in 32 bits.
+    tie_share: float = 0
+
+    @property
+    def margins(self) -> bool:
+        return self.method == "decision_function"
+
+    def output(self, matrix: Floats) -> Floats:
+        """A line a row. Two classes have one margin, which the converter gives with both signs."""
+        found = np.asarray(getattr(self.estimator, self.method)(matrix)).reshape(len(matrix), -1)
+        return np.hstack([found, -found]) if self.margins and found.shape[1] == 1 else found
 
 
 class Predictor(Protocol):

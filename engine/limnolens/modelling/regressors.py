@@ -30,9 +30,9 @@ _PENALISED_BOOSTING = _BOOSTING | {
     "colsample_bytree": (0.8, 0.6),
 }
 
-light_booster = partial(
-    LGBMRegressor, n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True
-)
+# One thread each, since folds run side by side.
+QUIET_LIGHTGBM = {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True}
+light_booster = partial(LGBMRegressor, **QUIET_LIGHTGBM)
 extreme_booster = partial(XGBRegressor, n_jobs=1)
 
 

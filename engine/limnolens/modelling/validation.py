@@ -45,22 +45,37 @@ def cross_validate(
     seed: int,
     fold_done: Callable[[], None] = lambda: None,
 ) -> HeldOut:
-    def run(fold: Fold) -> dict[str, Floats]:
-        train, test = data.take(fold.train), data.take(fold.test)
-        train, test = with_gaps_filled(train, train), with_gaps_filled(test, train)
+    def run(train: Dataset, test: Dataset) -> dict[str, Floats]:
         lineup = procedure(train, seed)
         methods: dict[str, Predictor] = {**lineup.candidates, **lineup.baselines}
         predicted = {name: method.predict(test) for name, method in methods.items()}
         constant = Constant.fit(train).predict(test)
         return {MODEL: predicted[lineup.chosen], **predicted, CONSTANT: constant}
 
-    predictions: dict[str, Floats] = {}
+    return HeldOut(*predict_folds(data, folds, run, fold_done), len(folds))
+
+
+def predict_folds(
+    data: Dataset,
+    folds: Sequence[Fold],
+    predict: Callable[[Dataset, Dataset], dict[str, Floats]],
+    fold_done: Callable[[], None] = lambda: None,
+) -> tuple[Dataset, dict[str, Floats]]:
+    """The rows that some fold tests, and by method what `predict(train, test)` gave for them."""
+
+    def run(fold: Fold) -> dict[str, Floats]:
+        train, test = data.take(fold.train), data.take(fold.test)
+        return predict(with_gaps_filled(train, train), with_gaps_filled(test, train))
+
+    found: dict[str, Floats] = {}
     with ThreadPoolExecutor(cpu_count()) as pool:
         for fold, predicted in zip(folds, pool.map(run, folds), strict=True):
             for name, values in predicted.items():
-                predictions.setdefault(name, np.full(len(data), np.nan))[fold.test] = values
+                blank = np.full((len(data), *values.shape[1:]), np.nan)
+                found.setdefault(name, blank)[fold.test] = values
             fold_done()
-    return HeldOut(data, predictions, len(folds))
+    tested = np.any([fold.test for fold in folds], axis=0)
+    return data.take(tested), {name: values[tested] for name, values in found.items()}
 
 
 def held_out_predictions(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from limnolens.chemistry.parameters import PARAMETERS
-from limnolens.inference.card import ModelCard, TargetCard
+from limnolens.inference.card import ModelCard, Target, TargetCard
 from limnolens.modelling.assessment import DAYS_TO_VOUCH, USABLE_RATIO, Trained
 from limnolens.modelling.calibration import share_within_days
 from limnolens.modelling.predictors import CONSTANT
@@ -13,6 +13,19 @@ from limnolens.modelling.validation import MODEL
 from limnolens.reports.builder import Badge, Report, Tone, percent, show, unit_sign
 from limnolens.reports.decision_section import add_decisions
 from limnolens.reports.training_plots import agreement_plot, phone_plot
+
+_HOLDING_OUT = {
+    "sites": (
+        "Sites were held out in turn with all their rows. Inputs were screened, the model was "
+        "tuned and a method was chosen afresh each time, without the held-out sites.",
+        "Every site counts equally, however many photos or visits it has.",
+    ),
+    "later dates": (
+        "The model was fitted to the earlier dates and tested on the later ones, then fitted "
+        "again to all. This vouches for these stations, not for new ones.",
+        "Every date counts equally.",
+    ),
+}
 
 
 def training_report(
@@ -22,7 +35,7 @@ def training_report(
 ) -> Report:
     card = trained[0].model.card
     trained = sorted(trained, key=lambda each: each.assessment.error_ratio)
-    report = Report(title, *_verdict([each.target for each in trained]), _subtitle(card))
+    report = Report(title, *_verdict([each.target for each in trained]), subtitle(card))
     _add_summary(report, trained, card)
     for each in trained:
         report.section(label(each.target))
@@ -32,13 +45,17 @@ def training_report(
             add_decisions(report, each)
         _add_comparison(report, each)
         study_sections(report, each)
-    _add_data(report, card)
-    _add_method(report)
+    add_data(report, card)
+    _add_method(report, _held_out(trained[0].target))
     return report
 
 
-def label(target: TargetCard) -> str:
+def label(target: Target) -> str:
     return PARAMETERS[target.name].name if target.parameter == target.name else target.name
+
+
+def _held_out(target: TargetCard) -> str:
+    return target.validation.held_out
 
 
 def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
@@ -46,8 +63,9 @@ def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
     others = [label(each) for each in targets if not each.usable]
     if not usable:
         return (
-            "Do not use this model. On sites it had not seen it did not clearly beat a constant "
-            f"guess for {_listed(others)}, so it gives no decisions. Rely on the lab."
+            f"Do not use this model. On {_held_out(targets[0])} it had not seen it did not clearly "
+            f"beat a constant guess for {_listed(others)}, so it gives no decisions. "
+            "Rely on the lab."
         ), "bad"
     text = f"Usable for screening: {_listed(usable)}."
     if others:
@@ -57,7 +75,7 @@ def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
     return text, "caution" if others else "good"
 
 
-def _subtitle(card: ModelCard) -> str:
+def subtitle(card: ModelCard) -> str:
     days = sorted({day for target in card.targets.values() for day in target.days})
     sites = max(target.validation.sites for target in card.targets.values())
     when = "dates unknown"
@@ -83,20 +101,47 @@ def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) ->
     report.table(
         [*headers, "90 % interval"],
         rows,
-        "Every figure comes from sites that the model had not seen. The constant guess answers "
-        "with the other sites' average. The error ratio compares their root mean square errors "
+        f"Every figure comes from {_held_out(trained[0].target)} that the model had not seen. The "
+        "constant guess answers with the average of the rest. The error ratio compares their root "
+        "mean square errors "
         f"(of logarithms, where values are skewed) and must be under {percent(USABLE_RATIO)}, "
         "or less with fewer than 15 sites.",
     )
     if card.skipped:
         report.bullets(f"{name} was not trained: {why}." for name, why in card.skipped.items())
+    add_formula(report, card)
+    if card.fallbacks:
+        _add_tiers(report, card)
+
+
+def add_formula(report: Report, card: ModelCard) -> None:
+    if card.formula:
+        names = ", ".join(column.name for column in card.formula.columns)
+        report.text(
+            f"The {card.formula.index} index is computed exactly wherever all of {names} are "
+            "measured. The model, and every figure here, is for samples that lack some of them."
+        )
+
+
+def _add_tiers(report: Report, card: ModelCard) -> None:
+    report.table(
+        ["Parameter", "Inputs", "Usable", "Mean error", "R²"],
+        [
+            (label(target), tier.basis, target.usable, _in_unit(target, score.mae), score.r2)
+            for tier in (card, *card.fallbacks)
+            for target in tier.numbers.values()
+            for score in [target.validation.scores[MODEL]]
+        ],
+        "A row is answered by the first of these models whose inputs it has. The rest of this "
+        "report is about the first.",
+    )
 
 
 def _add_accuracy(report: Report, trained: Trained) -> None:
     target = trained.target
     report.callout(target.verdict, "good" if target.usable else "bad")
     caption = (
-        "Left: each sample as predicted while its site was held out; the line is perfect "
+        "Left: each sample as predicted while it was held out; the line is perfect "
         "agreement. Right: the residual of every row."
     )
     if target.usable:
@@ -117,7 +162,7 @@ def _add_dates(report: Report, trained: Trained) -> None:
     report.heading("On other dates")
     if by_day:
         report.text(
-            f"With whole days held out as well as sites ({len(target.days)} days), the error was "
+            f"With {trained.assessment.day_scheme} ({len(target.days)} days), the error was "
             f"{percent(by_day.error_ratio)} of the constant guess's. Samples of one day had "
             f"{percent(share_within_days(by_day))} of the error's variance in common."
         )
@@ -138,6 +183,7 @@ def _add_comparison(report: Report, trained: Trained) -> None:
     others = [name for name in scores if name not in (MODEL, CONSTANT)]
     order = [MODEL, CONSTANT, *sorted(others, key=lambda name: scores[name].error)]
     unit = f" ({unit_sign(target.unit)})" if unit_sign(target.unit) else ""
+    method = target.method[0].lower() + target.method[1:]
     report.heading("Beside other methods").table(
         ["Method", "Error ratio", f"RMSE{unit}", f"Mean error{unit}", "R²"],
         [
@@ -151,14 +197,14 @@ def _add_comparison(report: Report, trained: Trained) -> None:
             for name, each in ((name, scores[name]) for name in order)
         ],
         f"Validation: {target.validation.scheme}. “{MODEL}” lets every fold choose its own "
-        "method without seeing the held-out site, so it need not be the best line. Chosen on all "
-        f"sites: {target.method.lower()}{', on logarithms' if target.scale.log else ''}.",
+        "method without seeing the held-out rows, so it need not be the best line. Chosen on all "
+        f"the data: {method}{', on logarithms' if target.scale.log else ''}.",
     )
     if target.beats_starter is False and trained.model.card.calibration == "card":
         report.text("This does not improve on the starter model, which photos will go on using.")
 
 
-def _add_data(report: Report, card: ModelCard) -> None:
+def add_data(report: Report, card: ModelCard) -> None:
     facts = {
         "Files": ", ".join(card.training_data.files),
         "Rows used": f"{card.training_data.rows:,}",
@@ -173,13 +219,11 @@ def _add_data(report: Report, card: ModelCard) -> None:
         report.heading("Assumed, unmatched or left out").bullets(card.training_data.notes)
 
 
-def _add_method(report: Report) -> None:
+def _add_method(report: Report, held_out: str) -> None:
     report.section("How this was tested").bullets(
         [
-            "Sites were held out in turn with all their rows. Inputs were screened, the model was "
-            "tuned and a method was chosen afresh each time, without the held-out sites.",
-            "Every site counts equally, however many photos or visits it has.",
-            "The 90 % interval is as wide as the errors on held-out sites required.",
+            *_HOLDING_OUT[held_out],
+            f"The 90 % interval is as wide as the errors on held-out {held_out} required.",
             "“Exceeds” needs the whole interval beyond the limit. “Complies” needs a somewhat "
             "wider interval within it, since a missed violation is the worse error. Anything "
             "between is “uncertain”: send a bottle.",

@@ -12,8 +12,7 @@ from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.folder import write_card
 from limnolens.studies.datasets import dataset
 from limnolens.studies.options import TrainOptions
-from limnolens.studies.prediction import read_inputs
-from limnolens.studies.source import Source
+from limnolens.studies.prediction import read_inputs, source_for
 from limnolens.studies.study import Task
 
 MIN_CHECK_SITES = 5
@@ -29,10 +28,15 @@ def confirm_model(
     """
     model, options = load_model(Path(folder)), options or TrainOptions()
     card = model.card
-    source = Source(Path(table), options.model_copy(update={"sky": card.sky_corrected}))
+    if not card.numbers or card.formula:
+        raise InputError(
+            f"{folder}: check bottles confirm measured numbers only; train {card.study} again "
+            "with the later dates added"
+        )
+    source = source_for(card, Path(table), options)
     values, fit = read_inputs(card, source)
     task = Task(card.inputs, values, fit & ~np.isnat(source.days), [])
-    usable = [target for target in card.targets.values() if target.usable]
+    usable = [target for target in card.numbers.values() if target.usable]
     if not usable:
         raise InputError(f"{folder}: no target is usable, so there is nothing to confirm")
     bottles = {
@@ -41,7 +45,7 @@ def confirm_model(
         if source.has(target)
     }
     checks = {
-        name: _check(model, card.targets[name], data)
+        name: _check(model, card.numbers[name], data)
         for name, data in bottles.items()
         if data.site_count >= MIN_CHECK_SITES
     }
@@ -63,7 +67,7 @@ def _fresh(model: Model, target: TargetCard, data: Dataset, values: Floats) -> D
 
 def _check(model: Model, target: TargetCard, data: Dataset) -> Check:
     """Passes if the intervals held, and the shift that the bottles share is no more than usual."""
-    errors = data.by_sample(model.scaled(target, data.factors) - data.y)
+    errors = data.by_sample(model.scaled(target, data.factors, data.day) - data.y)
     half_width = target.spread.sample * target.spread.other_day
     inside, shift = np.abs(errors) <= half_width, float(data.sample_weights @ errors)
     held = data.sample_weights @ inside >= _LEAST_WITHIN - 1e-9

@@ -11,11 +11,13 @@ from limnolens.studies.study import Task
 
 
 def dataset(source: Source, task: Task, target: Column, per_photo: bool) -> Dataset:
-    measured, named = source.values(target), source.sites != ""
+    measured = source.values(target) if task.measured is None else task.measured
+    named = source.sites != ""
     if named.any():
         source.note_rows(task.rows & ~named, "have no site and were left out")
     row = np.flatnonzero(task.rows & np.isfinite(measured) & (named | ~named.any()))
-    site = _sites(source, measured, per_photo)[row]
+    one_station = task.is_series and not named.any()
+    site = np.zeros_like(row) if one_station else _sites(source, measured, per_photo)[row]
     day = source.days[row]
     visit = (source.text("sample")[row], day, measured[row]) if per_photo else (row,)
     return Dataset(

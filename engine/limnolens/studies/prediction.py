@@ -1,51 +1,57 @@
 """`predict`: a saved model applied to every row of a table."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from limnolens.arrays import Floats, Mask
+from limnolens.chemistry.standards import Limit
 from limnolens.errors import InputError
-from limnolens.inference.card import ModelCard
-from limnolens.inference.inputs import ColourInputs
-from limnolens.inference.model import load_model
+from limnolens.inference.card import ClassCard, ModelCard, Target, TargetCard
+from limnolens.inference.formula import Formula
+from limnolens.inference.inputs import ColourInputs, Column, Scale
+from limnolens.inference.intervals import Intervals
+from limnolens.inference.model import Model, load_model
 from limnolens.studies import photo_rows
 from limnolens.studies.options import TrainOptions
 from limnolens.studies.source import Source
+
+# Puts an unusable tier behind a usable one that lacks no more inputs.
+_NUDGE = 1e-6
+
+#: Columns of the result by name; each has an entry a row, or one for all rows.
+Added = dict[str, Any]
+#: By target, for those that get decisions.
+Limits = Mapping[str, Limit | None]
 
 
 def predict_table(
     model_folder: Path, table: Path, options: TrainOptions | None = None
 ) -> pd.DataFrame:
-    """The table's rows in order, with `predicted_TARGET`, `_low`, `_high` and two flags.
+    """The table's rows in order, with `predicted_TARGET` and two flags.
 
-    `_reliable` is false where the number should not be used, and `_confirmed` where it may not
-    lead to `complies`. `_decision` is added where `options`, or else the training run, gave a
-    limit. What was assumed in reading the table is in the result's `attrs["notes"]`.
+    A number has `_low` and `_high`, and a class `_probability`. `_reliable` is false where the
+    answer should not be used, and `_confirmed` where it may not lead to `complies`. `_decision`
+    is added where `options`, or else the training run, gave a limit, and `_basis` where the model
+    has several ways to answer. What was assumed in reading the table is in `attrs["notes"]`.
     """
     model, options = load_model(Path(model_folder)), options or TrainOptions()
-    card = model.card
-    source = Source(Path(table), options.model_copy(update={"sky": card.sky_corrected}))
-    values, fit = read_inputs(card, source)
-    targets = list(card.targets.values())
-    judged = options.standard is not None or options.limit is not None
-    limits = options.limits(targets) if judged else {each.name: each.limit for each in targets}
-    added: dict[str, object] = {}
-    for target in targets:
-        intervals = model.predict_rows(target, values, source.days if target.days else "NaT")
-        intervals = replace(intervals, reliable=intervals.reliable & fit)
-        name, (low, high) = f"predicted_{target.name}", intervals.ends()
-        added |= {name: intervals.value, f"{name}_low": low, f"{name}_high": high}
-        added |= {f"{name}_reliable": intervals.reliable, f"{name}_confirmed": intervals.confirmed}
-        if judged or target.limit:
-            added[f"{name}_decision"] = intervals.decisions(limits.get(target.name))
-    stale = [f"predicted_{target.name}_decision" for target in targets]
+    source, targets = source_for(model.card, Path(table), options), model.card.targets
+    added = _best_answers(model, source, _limits(list(targets.values()), options))
+    stale = [f"predicted_{name}_decision" for name in targets]
     frame = source.table.frame.drop(columns=[*added, *stale], errors="ignore")
-    frame = pd.concat([frame, pd.DataFrame(added)], axis=1)
+    frame = pd.concat([frame, added], axis=1)
     frame.attrs["notes"] = source.notes
     return frame
+
+
+def source_for(card: ModelCard, table: Path, options: TrainOptions) -> Source:
+    options = options.model_copy(update={"sky": card.sky_corrected})
+    return Source(table, options, card.site_column, card.time_column)
 
 
 def read_inputs(card: ModelCard, source: Source) -> tuple[Floats, Mask]:
@@ -53,7 +59,7 @@ def read_inputs(card: ModelCard, source: Source) -> tuple[Floats, Mask]:
     if isinstance(card.inputs, ColourInputs):
         values, same_sky = photo_rows.read_colour(source, card.sky_corrected)
     else:
-        if missing := [each.name for each in card.inputs.columns if not source.has(each)]:
+        if missing := _missing(card.inputs.columns, source):
             raise InputError(
                 f"{source.name}: the model needs {', '.join(missing)}; add the columns"
             )
@@ -61,5 +67,101 @@ def read_inputs(card: ModelCard, source: Source) -> tuple[Floats, Mask]:
         same_sky = photo_rows.sky_flags(source) == card.sky_corrected
     fit = photo_rows.fit_for_use(source, card.calibration) & same_sky
     source.note_rows(~fit, "are rejected photos, or not calibrated as the model's were")
-    source.note_rows(fit & np.isnan(values).any(axis=1), "lack an input")
     return values, fit
+
+
+def _missing(columns: Sequence[Column], source: Source) -> list[str]:
+    """A column's past needs that column, and the rows' sites and dates."""
+    lacking = [each.past.of if each.past else each for each in columns if not source.has(each)]
+    names = ("a site and a date" if source.has(each) else each.name for each in lacking)
+    return list(dict.fromkeys(names))
+
+
+def _limits(targets: Sequence[Target], options: TrainOptions) -> Limits:
+    if options.standard is None and options.limit is None:
+        return {each.name: each.limit for each in targets if each.limit}
+    limits = options.limits(targets)
+    return {each.name: limits.get(each.name) for each in targets}
+
+
+def _best_answers(model: Model, source: Source, limits: Limits) -> pd.DataFrame:
+    """Each row is answered by the formula, or else the first tier, that lacks least for it."""
+    card, ways = model.card, []
+    if card.formula and not _missing(card.formula.columns, source):
+        values = np.column_stack([source.values(each) for each in card.formula.columns])
+        (target,) = card.targets.values()
+        computed = _computed(card.formula, target, values, limits)
+        ways.append(("computed", computed, np.where(np.isnan(values).any(axis=1), np.inf, 0)))
+    tiers = [each for each in model.tiers if not _missing(each.card.inputs.columns, source)]
+    for tier in tiers or ([] if ways else model.tiers[-1:]):
+        values, fit = read_inputs(tier.card, source)
+        answers = _predicted(tier, values, fit, source, limits)
+        unusable = not any(each.usable for each in tier.card.targets.values())
+        ways.append((tier.card.basis, answers, np.isnan(values).mean(axis=1) + _NUDGE * unusable))
+    lacking = np.array([share for _, _, share in ways])
+    source.note_rows(lacking.min(axis=0) > _NUDGE, "lack an input")
+    several, rows = bool(card.formula or card.fallbacks), range(len(source))
+    chosen: list[pd.DataFrame] = []
+    for at, (basis, answers, _) in enumerate(ways):
+        bases = {f"predicted_{name}_basis": basis for name in card.targets if several}
+        chosen.append(pd.DataFrame(answers | bases, rows)[lacking.argmin(axis=0) == at])
+    return pd.concat(chosen).sort_index()
+
+
+def _predicted(model: Model, values: Floats, fit: Mask, source: Source, limits: Limits) -> Added:
+    added: Added = {}
+    for target in model.card.targets.values():
+        days = source.days if target.days else "NaT"
+        if isinstance(target, ClassCard):
+            added |= _classes(model, target, values, fit, days, limits)
+        else:
+            intervals = model.predict_rows(target, values, days)
+            added |= _numbers(target, replace(intervals, reliable=intervals.reliable & fit), limits)
+    return added
+
+
+def _numbers(target: TargetCard, intervals: Intervals, limits: Limits) -> Added:
+    low, high = intervals.ends()
+    columns: Added = {"": intervals.value, "_low": low, "_high": high}
+    columns |= {"_reliable": intervals.reliable, "_confirmed": intervals.confirmed}
+    if target.name in limits:
+        columns["_decision"] = intervals.decisions(limits[target.name])
+    return _named(target, columns)
+
+
+def _classes(
+    model: Model, target: ClassCard, values: Floats, fit: Mask, days: Any, limits: Limits
+) -> Added:
+    """`_probability` is that of being above the limit, or without one that of the answer."""
+    chances, is_empty = model.probabilities(target, values), np.isnan(values).all(axis=1)
+    answers = target.odds.answers(chances)
+    shown = chances[np.arange(len(values)), answers if target.classes.limit is None else 1]
+    reliable, confirmed = model.reliable(target, values) & fit, target.vouches_for(days)
+    columns: Added = {
+        "": np.where(is_empty, "", target.classes.named(answers)),
+        "_probability": np.where(is_empty, np.nan, shown),
+        "_reliable": reliable,
+        "_confirmed": confirmed,
+    }
+    if target.name in limits and target.classes.limit is not None:
+        columns["_decision"] = target.decisions(chances, limits[target.name], reliable, confirmed)
+    return _named(target, columns)
+
+
+def _computed(
+    formula: Formula, target: TargetCard | ClassCard, values: Floats, limits: Limits
+) -> Added:
+    scores = formula.scores(values)
+    known = np.isfinite(scores)
+    if isinstance(target, TargetCard):
+        exact = Intervals(Scale(), scores, np.zeros(len(scores)), known)
+        return _numbers(target, exact, limits)
+    labels = np.where(known, formula.classes.named(formula.classes.index(scores)), "")
+    certain = np.where(known, 1, np.nan)
+    return _named(
+        target, {"": labels, "_probability": certain, "_reliable": known, "_confirmed": True}
+    )
+
+
+def _named(target: Target, columns: Added) -> Added:
+    return {f"predicted_{target.name}{suffix}": each for suffix, each in columns.items()}

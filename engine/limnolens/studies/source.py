@@ -16,7 +16,8 @@ from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.chemistry.problems import summarise
 from limnolens.chemistry.tables import read_table
 from limnolens.errors import InputError
-from limnolens.inference.inputs import Column
+from limnolens.inference.inputs import Column, Past
+from limnolens.studies.history import earlier_means
 from limnolens.studies.options import TrainOptions
 
 Texts = NDArray[np.object_]
@@ -26,14 +27,17 @@ _LARGEST = 1e18
 
 
 class Source:
-    def __init__(self, path: Path, options: TrainOptions) -> None:
+    def __init__(
+        self, path: Path, options: TrainOptions, site: str | None = None, time: str | None = None
+    ) -> None:
+        """`site` and `time` name columns to take if they are there, and `options` name none."""
         self.table = read_table(path)
         self.name = self.table.name
         self.options = options
         self._notes: list[str] = []
         self._values: dict[tuple[str, bool], Floats] = {}
-        self._site_header = self._header(options.site, "site")
-        self._date_header = self._header(options.time, "date")
+        self._site_header = self._header(options.site, site, "site")
+        self._date_header = self._header(options.time, time, "date")
         self._lab = self._join_lab() if options.lab else {}
 
     def __len__(self) -> int:
@@ -68,6 +72,12 @@ class Source:
             return np.full(len(self), "NaT", "datetime64[D]")
         return self.table.times(self._date_header).to_numpy().astype("datetime64[D]")
 
+    @property
+    def placing_headers(self) -> set[str | None]:
+        """The columns that say where and when a row was taken, and so are no measurements."""
+        roles = "site", "bottle", "date", "time", "year", "month", "day", "latitude", "longitude"
+        return {self._site_header, self._date_header, *map(self.table.role, roles)}
+
     def parameters(self) -> list[Column]:
         """Every parameter that has values in the table or the lab files."""
         return [column for id in PARAMETERS if (column := self.parameter(id))]
@@ -90,6 +100,9 @@ class Source:
         return Column(name=name)
 
     def has(self, column: Column) -> bool:
+        if past := column.past:
+            is_placed = self._site_header or not past.by_site
+            return bool(self._date_header and is_placed and self.has(past.of))
         return column.parameter in self._lab or self.identity(column) in self.table.frame
 
     def identity(self, column: Column) -> str | None:
@@ -110,7 +123,14 @@ class Source:
         same_header = (self.table.column(column.name) or "").lower() == column.name.lower()
         return None if column.as_written and same_header else column.parameter
 
+    def _read_past(self, past: Past) -> Floats:
+        sites = pd.Series(self.sites).str.casefold()
+        days = np.where((sites == "") & past.by_site, np.datetime64("NaT"), self.days)
+        return earlier_means(self.values(past.of), codes(sites.to_numpy(object)), days, past)
+
     def _read(self, column: Column) -> Floats:
+        if column.past:
+            return self._read_past(column.past)
         if (id := self._parameter_to_convert(column)) is None:
             values = self.table.numbers(column.name).to_numpy(float)
             self.note_rows(abs(values) > _LARGEST, f"have an impossibly large {column.name}")
@@ -126,8 +146,10 @@ class Source:
         written = self.table.numbers(header)
         return converted is not None and np.allclose(converted, written, equal_nan=True)
 
-    def _header(self, named: str | None, role: str) -> str | None:
-        return self.table.require(named) if named else self.table.role(role)
+    def _header(self, named: str | None, likely: str | None, role: str) -> str | None:
+        if named:
+            return self.table.require(named)
+        return (likely and self.table.column(likely)) or self.table.role(role)
 
     def _join_lab(self) -> dict[str, Floats]:
         saved = self.options.mapping

@@ -1,9 +1,12 @@
 """`train`: a table in; a model folder and its report out."""
 
 import hashlib
+import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +17,12 @@ from limnolens.errors import InputError
 from limnolens.inference.card import HELD_OUT_FILE, REPORT_FILE, ModelCard, TargetCard, TrainingData
 from limnolens.inference.graphs import Graph
 from limnolens.inference.model import Model
-from limnolens.modelling.assessment import Assessment, Trained, assess, obstacle
+from limnolens.modelling.assessment import Assessment, Trained, obstacle
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.folder import check_destination, write_model
+from limnolens.modelling.schemes import series_obstacle
 from limnolens.progress import Progress, silent
+from limnolens.reports.builder import Report
 from limnolens.reports.training import training_report
 from limnolens.studies.datasets import dataset
 from limnolens.studies.options import TrainOptions
@@ -25,9 +30,14 @@ from limnolens.studies.registry import load_study, study_titles
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study, Task
 
+if TYPE_CHECKING:
+    from limnolens.studies.classing import ClassStudy
+
 __all__ = ["TrainOptions", "fit_model", "train"]
 
 _VALIDATION_SHARE = 0.7
+_OWN_OPTIONS = {"seasons": "--season", "sensitivity": "--sensitivity", "forecast": "--forecast"}
+_HELD_OUT_COLUMNS = "target", "site", "sample", "date", "measured", "predicted", "low", "high"
 
 
 def train(
@@ -38,21 +48,53 @@ def train(
     progress: Progress = silent,
 ) -> ModelCard:
     """Trains `study` on `table`, and writes the model and `report.html` into the folder `out`."""
-    recipe, out = load_study(study), Path(out)
+    recipe, out, options = load_study(study), Path(out), options or TrainOptions()
     check_destination(out)
+    for field, option in _OWN_OPTIONS.items():
+        if getattr(options, field) and field not in recipe.takes:
+            raise InputError(f"{study} does not take {option}; leave it out")
     progress(0, "Reading the table")
-    source = Source(Path(table), options or TrainOptions())
-    trained, graphs = fit_model(study, recipe, source, _file_hashes(Path(table), source), progress)
-    progress(0.85, "Writing the report")
-    report = training_report(study_titles()[study], trained, recipe.report)
+    source = Source(Path(table), options)
+    files = _file_hashes(Path(table), source)
+    with warnings.catch_warnings():
+        # Some settings in a grid are poor, and lose the search without the analyst's help.
+        warnings.filterwarnings("ignore", "(?s).*(converge|terminated early|Maximum iterations)")
+        # The converter of an SVM reads attributes that scikit-learn is retiring.
+        warnings.filterwarnings("ignore", "Attribute `prob[AB]_`")
+        if isinstance(recipe, Study):
+            card, graphs, report, held_out = _train_numbers(study, recipe, source, files, progress)
+        else:
+            card, graphs, report, held_out = _train_classes(study, recipe, source, files, progress)
     others: dict[str, Callable[[Path], None]] = {
         REPORT_FILE: report.write,
-        HELD_OUT_FILE: partial(write_csv, _held_out(trained)),
+        HELD_OUT_FILE: partial(write_csv, held_out),
     }
-    card = trained[0].model.card
     write_model(out, card, graphs, others)
     progress(1, "Done")
     return card
+
+
+_Outcome = tuple[ModelCard, dict[str, bytes], Report, pd.DataFrame]
+
+
+def _train_numbers(
+    name: str, study: Study, source: Source, files: dict[str, str], progress: Progress
+) -> _Outcome:
+    trained, graphs = fit_model(name, study, source, files, progress)
+    progress(0.85, "Writing the report")
+    report = training_report(study_titles()[name], trained, study.report)
+    return trained[0].model.card, graphs, report, _held_out(trained)
+
+
+def _train_classes(
+    name: str, study: "ClassStudy", source: Source, files: dict[str, str], progress: Progress
+) -> _Outcome:
+    task = replace(study.task(source), options=source.options)
+    assessment, target, graphs = study.fit(source, task, _part(progress, 0, 1))
+    card = _card(name, source, task, [assessment.data], {target.name: target}, graphs, files)
+    progress(0.85, "Writing the report")
+    report = study.write_up(study_titles()[name], card, assessment, task)
+    return card, graphs, report, pd.DataFrame(columns=_HELD_OUT_COLUMNS)
 
 
 def fit_model(
@@ -60,41 +102,74 @@ def fit_model(
 ) -> tuple[list[Trained], dict[str, bytes]]:
     """All of training that does not write: each target's result, and the graphs by file name."""
     task = study.task(source)
+    tasks = [replace(each, options=source.options) for each in (task, *task.fallbacks)]
+    tiers = [
+        _fit_tier(name, study, source, each, files, _part(progress, at, len(tasks)))
+        for at, each in enumerate(tasks)
+    ]
+    cards, (assessments, *_), files_by_tier = zip(*tiers, strict=True)
+    card = cards[0].model_copy(update={"fallbacks": cards[1:]})
+    graphs = {file: content for each in files_by_tier for file, content in each.items()}
+    labels = {"site": source.sites, "sample": source.text("sample"), **task.labels}
+    labels["device"] = source.text("device")
+    model = Model(card, {file: Graph(content) for file, content in graphs.items()})
+    pairs = zip(card.numbers.values(), assessments, strict=True)
+    return [Trained(model, target, each, labels) for target, each in pairs], graphs
+
+
+def _fit_tier(
+    name: str, study: Study, source: Source, task: Task, files: dict[str, str], progress: Progress
+) -> tuple[ModelCard, list[Assessment], dict[str, bytes]]:
     limits = source.options.limits(task.targets)
     datasets, skipped = _datasets(study, source, task)
+    procedure, seed = study.procedure(task), source.options.seed
     assessments = [
-        assess(data, study.procedure(task), source.options.seed, _part(progress, at, len(datasets)))
+        task.assess(data, procedure, seed, _part(progress, at, len(datasets), 1))
         for at, data in enumerate(datasets)
     ]
-    progress(_VALIDATION_SHARE, "Exporting")
+    if task.selects_inputs:
+        (only,) = assessments
+        parts = only.lineup.candidates[only.lineup.chosen].parts()
+        needed = only.data.narrowed([name for part in parts for name in part.features])
+        assessments, datasets = [replace(only, data=needed)], [needed]
+    progress(1, "Exporting")
     targets, graphs = _export(assessments, limits)
+    card = _card(name, source, task, datasets, targets, graphs, files)
+    return card.model_copy(update={"skipped": skipped}), assessments, graphs
+
+
+def _card(
+    name: str,
+    source: Source,
+    task: Task,
+    datasets: Sequence[Dataset],
+    targets: dict[str, Any],
+    graphs: dict[str, bytes],
+    files: dict[str, str],
+) -> ModelCard:
     rows = np.unique(np.concatenate([data.row for data in datasets]))
-    labels = {
-        "site": source.sites,
-        "sample": source.text("sample"),
-        "device": source.text("device"),
-    }
-    card = ModelCard(
+    return ModelCard(
         name=f"{name}-{hashlib.sha256(' '.join(graphs).encode()).hexdigest()[:8]}",
         study=name,
         seed=source.options.seed,
-        inputs=task.inputs,
+        inputs=datasets[0].inputs,
         calibration=task.calibration,
         sky_corrected=task.sky_corrected,
-        devices=tuple(sorted(set(labels["device"][rows]) - {""})),
+        devices=tuple(sorted(set(source.text("device")[rows]) - {""})),
         training_data=TrainingData(files=files, rows=len(rows), notes=tuple(source.notes)),
         targets=targets,
-        skipped=skipped,
+        site_column=source.options.site,
+        time_column=source.options.time,
+        formula=task.formula,
+        basis=task.basis,
     )
-    model = Model(card, {file: Graph(content) for file, content in graphs.items()})
-    pairs = zip(targets.values(), assessments, strict=True)
-    return [Trained(model, target, each, labels) for target, each in pairs], graphs
 
 
 def _datasets(study: Study, source: Source, task: Task) -> tuple[list[Dataset], dict[str, str]]:
     """Those that can be trained, and what stands in the way of the rest."""
     datasets = {each.name: dataset(source, task, each, study.per_photo) for each in task.targets}
-    skipped = {name: reason for name, data in datasets.items() if (reason := obstacle(data))}
+    stands_in_way = series_obstacle if task.is_series else obstacle
+    skipped = {name: reason for name, data in datasets.items() if (reason := stands_in_way(data))}
     if len(skipped) == len(datasets):
         best = max(datasets, key=lambda name: datasets[name].site_count)
         because = f" ({'; '.join(source.notes[-3:])})" if source.notes else ""
@@ -117,8 +192,8 @@ def _export(
     return targets, graphs
 
 
-def _part(progress: Progress, index: int, count: int) -> Progress:
-    return lambda share, step: progress(_VALIDATION_SHARE * (index + share) / count, step)
+def _part(progress: Progress, index: int, count: int, of: float = _VALIDATION_SHARE) -> Progress:
+    return lambda share, step: progress(of * (index + share) / count, step)
 
 
 def _file_hashes(table: Path, source: Source) -> dict[str, str]:

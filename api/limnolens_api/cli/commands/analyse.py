@@ -23,6 +23,10 @@ def analyse(
     sky: Annotated[Path | None, typer.Option(help="A photo of the sky.")] = None,
     model: Annotated[list[Path] | None, typer.Option(help="A model folder; repeatable.")] = None,
     standard: Annotated[str | None, typer.Option(help="See `limnolens standards`.")] = None,
+    reading: Annotated[
+        list[str] | None,
+        typer.Option(help="A measured value in its usual unit, such as ph=7.2; repeatable."),
+    ] = None,
     latitude: Annotated[float | None, typer.Option(help="Degrees north.")] = None,
     longitude: Annotated[float | None, typer.Option(help="Degrees east.")] = None,
     bottom_visible: Annotated[
@@ -47,6 +51,7 @@ def analyse(
     """Screen one sample's photos, and estimate what is in the water."""
     from limnolens import analysis
     from limnolens.chemistry.standards import load_standard
+    from limnolens.inference.estimates import read_reading
     from limnolens.inference.model import load_model
     from limnolens.protocol import FieldNotes
     from limnolens_api.cli.sample_text import sample_text
@@ -58,7 +63,8 @@ def analyse(
     protocol = protocol_from(calibration, region, measured_print, photos_needed)
     models = [load_model(folder) for folder in model or []]
     chosen = load_standard(standard) if standard else None
-    result = analysis.analyse(photos, reference, sky, protocol, models, chosen, field)
+    measured = [read_reading(text, chosen) for text in reading or []]
+    result = analysis.analyse(photos, reference, sky, protocol, models, chosen, field, measured)
     if overlay:
         from limnolens.overlay import write_overlays
 

@@ -19,16 +19,17 @@ def predict(
     standard: Annotated[
         str | None, typer.Option(help="Add decisions against it: a name or a file.")
     ] = None,
+    site: Annotated[str | None, typer.Option(help="The column that names each row's site.")] = None,
     time: Annotated[str | None, typer.Option(help="The column with each row's date.")] = None,
 ) -> None:
-    """Add a prediction and its 90 % interval to every row of a table."""
+    """Add a prediction, with its 90 % interval or probability, to every row of a table."""
     from limnolens.chemistry.writing import write_csv
     from limnolens.studies.options import TrainOptions
     from limnolens.studies.prediction import predict_table
 
     if out.exists() and out.samefile(table):
         raise InputError(f"{out} is also the input; write to another file")
-    predictions = predict_table(model, table, TrainOptions(standard=standard, time=time))
+    predictions = predict_table(model, table, TrainOptions(standard=standard, site=site, time=time))
     write_csv(predictions, out)
     for line in [*predictions.attrs["notes"], f"Wrote {len(predictions):,} rows to {out}"]:
         note(line)

@@ -52,11 +52,24 @@ def train(
     sky: Annotated[
         bool | None, typer.Option(help="Use sky-corrected colour (default: if all photos have it).")
     ] = None,
+    season: Annotated[
+        list[str] | None,
+        typer.Option(help="seasonal-wqi: a season and its months, such as wet=6-8; repeatable."),
+    ] = None,
+    sensitivity: Annotated[
+        float | None,
+        typer.Option(
+            min=0.01, max=0.99, help="Two classes: the share of exceedances to catch, such as 0.9."
+        ),
+    ] = None,
+    forecast: Annotated[
+        bool, typer.Option("--forecast", help="ph-fusion: predict a day from earlier days alone.")
+    ] = False,
     mapping: Mapping = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model, test it on sites it has not seen, and report whether to trust it."""
+    """Train a model, test it on sites or dates it has not seen, and report whether to trust it."""
     from limnolens.studies import training
 
     options = training.TrainOptions(
@@ -71,6 +84,9 @@ def train(
         calibration=calibration.value if calibration else None,
         sky=sky,
         seed=seed,
+        seasons=tuple(season or ()),
+        sensitivity=sensitivity,
+        forecast=forecast,
     )
     with progress_bar() as progress:
         card = training.train(study, table, out, options, progress)
@@ -102,8 +118,7 @@ def confirm(
 
 
 def _json(card: "ModelCard") -> str:
-    bulky = {"targets": {"__all__": {"domain", "parts"}}}
-    summary = card.model_dump(mode="json", exclude=bulky)
+    summary = card.summary()
     for name, reason in card.skipped.items():
         summary["targets"][name] = {"usable": False, "verdict": f"Not trained: {reason}."}
     return json.dumps(summary, indent=2)

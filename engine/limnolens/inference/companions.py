@@ -1,0 +1,196 @@
+"""Feeding a sample's photo estimates, meter readings and lab values to the other studies."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from math import inf
+from statistics import NormalDist
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.chemistry.standards import Limit, Standard
+from limnolens.inference.card import ClassCard, Target, TargetCard
+from limnolens.inference.estimates import (
+    OUTSIDE_TRAINING,
+    Estimate,
+    blank_estimate,
+    estimate_target,
+    takes_photos,
+    with_chance,
+)
+from limnolens.inference.formula import Formula
+from limnolens.inference.inputs import Column
+from limnolens.inference.intervals import COVERAGE
+from limnolens.inference.model import Model
+
+_RANK = {"estimate": 0, "meter": 1, "lab": 2}
+_DRAWS = 64
+_Z = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+_SCORES = np.array([NormalDist().inv_cdf((at + 0.5) / _DRAWS) for at in range(_DRAWS)])
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """What a sample has for some columns."""
+
+    given: Sequence[Estimate]
+
+    @property
+    def estimated(self) -> list[Estimate]:
+        return [each for each in self.given if each.source == "estimate"]
+
+    @property
+    def values(self) -> Floats:
+        """One row. A non-detect counts as half its limit, as it did in training."""
+        halved = [0.5 if each.qualifier == "<" else 1 for each in self.given]
+        return np.array([[each.value for each in self.given]], float) * halved
+
+    def draws(self) -> list[Floats]:
+        """Rows that the true inputs might be. Estimates from one photo may err together or not,
+        so there is a set for each case."""
+        if not self.estimated:
+            return [self.values]
+        together = np.tile(_SCORES[:, None], len(self.given))
+        apart = np.random.default_rng(0).permuted(together, axis=0)
+        return [
+            np.column_stack([self._spread(at, z) for at, z in enumerate(scores.T)])
+            for scores in (together, apart)
+        ]
+
+    def _spread(self, at: int, z: Floats) -> Floats:
+        each, value = self.given[at], self.values[0, at]
+        if each.source != "estimate" or each.low is None or each.high is None:
+            return np.full(len(z), value)
+        end, reach = np.where(z < 0, each.low, each.high), np.abs(z) / _Z
+        skewed = each.low > 0
+        return np.asarray(
+            value * (end / value) ** reach if skewed else value + (end - value) * reach
+        )
+
+
+def estimate_companions(
+    models: Sequence[Model],
+    estimates: Sequence[Estimate],
+    measured: Sequence[Estimate],
+    standard: Standard | None,
+    day: date | None,
+) -> tuple[list[Estimate], list[str]]:
+    """`estimates` with the answers of the models that take no photos, and why any could not run.
+
+    For an input, a lab value outranks a reading, and a reading a photo's estimate. One model's
+    answer is never another's input.
+    """
+    ranked = sorted([*estimates, *measured], key=lambda each: _RANK[each.source])
+    known = {each.parameter: each for each in ranked if each.value is not None}
+    limits = standard.limits if standard else {}
+    found, notes = {each.parameter: each for each in estimates}, []
+    for model in (each for each in models if not takes_photos(each)):
+        answers = list(_answers(model, known, limits, day))
+        if not answers:
+            notes.append(f"Model {model.name} was not applied: it needs {_missing(model, known)}.")
+        for answer in answers:
+            rivals = filter(None, [found.get(answer.parameter), answer])
+            found[answer.parameter] = min(rivals, key=_vagueness)
+    return list(found.values()), notes
+
+
+def _vagueness(estimate: Estimate) -> tuple[bool, bool, float]:
+    low, high = estimate.low, estimate.high
+    width = inf if low is None or high is None else high - low
+    return estimate.decision == "unreliable", estimate.indicative, width
+
+
+def _gather(columns: Sequence[Column], known: Mapping[str, Estimate]) -> _Inputs | None:
+    given = [known[each.parameter] for each in columns if each.parameter in known]
+    return _Inputs(given) if len(given) == len(columns) else None
+
+
+def _missing(model: Model, known: Mapping[str, Estimate]) -> str:
+    lacking = (
+        [each for each in tier.card.inputs.columns if each.parameter not in known]
+        for tier in model.tiers
+    )
+    fewest = min(lacking, key=len)
+    if any(each.past for each in fewest):
+        return "a site's earlier days, which `limnolens predict` takes from a table"
+    return ", ".join(each.parameter or f"the column {each.name!r}" for each in fewest)
+
+
+def _answers(
+    model: Model, known: Mapping[str, Estimate], limits: Mapping[str, Limit], day: date | None
+) -> Iterator[Estimate]:
+    formula = model.card.formula
+    if formula and (inputs := _gather(formula.columns, known)) and not inputs.estimated:
+        yield from (_computed(model, each, formula, inputs) for each in model.card.targets.values())
+        return
+    for tier in model.tiers:
+        if inputs := _gather(tier.card.inputs.columns, known):
+            for target in tier.card.targets.values():
+                limit = limits.get(target.parameter or target.name)
+                yield _with_sources(_predicted(tier, target, inputs, limit, day), inputs)
+            return
+
+
+def _computed(model: Model, target: Target, formula: Formula, inputs: _Inputs) -> Estimate:
+    score = formula.scores(inputs.values)
+    fields = dict.fromkeys(("value", "low", "high"), score.item()) | {
+        "label": formula.classes.named(formula.classes.index(score)).item(),
+        "decision": "no-limit",
+        "note": f"The {formula.index} index, computed from measured values.",
+    }
+    return blank_estimate(model, target, None).model_copy(update=fields)
+
+
+def _predicted(
+    model: Model,
+    target: TargetCard | ClassCard,
+    inputs: _Inputs,
+    limit: Limit | None,
+    day: date | None,
+) -> Estimate:
+    if isinstance(target, ClassCard):
+        return _classified(model, target, inputs, limit, day)
+    own = model.predict_sample(target, inputs.values, day)
+    drawn = (model.predict_rows(target, rows, day).centre for rows in inputs.draws())
+    passed_on = max(np.quantile(np.abs(each - own.centre), COVERAGE) for each in drawn)
+    widen = float(np.hypot(1, passed_on / max(own.half_width.item(), 1e-12)))
+    confirmed = all(each.confirmed for each in inputs.estimated)
+    return estimate_target(model, target, inputs.values, limit, day, widen, confirmed)
+
+
+def _classified(
+    model: Model, target: ClassCard, inputs: _Inputs, limit: Limit | None, day: date | None
+) -> Estimate:
+    limit = None if target.classes.limit is None else limit or target.limit
+    estimate = blank_estimate(model, target, limit)
+    if not model.reliable(target, inputs.values).all():
+        estimate.note = OUTSIDE_TRAINING if target.usable else target.verdict
+        return estimate
+    chances = model.probabilities(target, np.vstack(inputs.draws())).mean(axis=0, keepdims=True)
+    words = target.class_words
+    estimate.label = words[target.odds.answers(chances).item()]
+    estimate.probabilities = dict(zip(words, chances[0].round(3).tolist(), strict=True))
+    estimate.confirmed = bool(
+        target.vouches_for(np.array([day])).all() and all(e.confirmed for e in inputs.estimated)
+    )
+    estimate.decision = target.decisions(chances, limit, True, estimate.confirmed)[0]
+    estimate.note = f"Probability that it is {estimate.label}: {_share(estimate)}."
+    is_own_limit = limit is not None and limit.maximum == target.classes.limit
+    return with_chance(estimate, chances[0, 0]) if is_own_limit else estimate
+
+
+def _share(estimate: Estimate) -> str:
+    chance = estimate.probabilities[estimate.label]
+    return "over 95 %" if chance > 0.95 else f"{chance * 100:.0f} %"
+
+
+def _with_sources(estimate: Estimate, inputs: _Inputs) -> Estimate:
+    if not inputs.estimated:
+        return estimate
+    estimate.estimated_inputs = [each.parameter for each in inputs.estimated]
+    estimate.indicative = any(each.indicative for each in inputs.estimated)
+    if estimate.decision != "unreliable":
+        names = ", ".join(estimate.estimated_inputs)
+        estimate.note = f"{estimate.note} Less certain, since {names} came from photos.".strip()
+    return estimate

@@ -1,0 +1,129 @@
+"""Validation for tables of measurements: five folds of sites, or the later dates of a series."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from limnolens.chemistry.standards import Limit
+from limnolens.inference.card import Part, TargetCard
+from limnolens.modelling.assessment import DAYS_TO_VOUCH, MIN_SITES, Assessment, obstacle
+from limnolens.modelling.calibration import describe_domain
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.folds import Fold, grouped_folds
+from limnolens.modelling.predictors import PERSISTENCE, Procedure
+from limnolens.modelling.validation import cross_validate, with_gaps_filled
+from limnolens.progress import Progress, silent, steps
+
+SITE_FOLDS = 5
+#: Enough for ten held-out dates, which a 90 % interval needs.
+LEAST_DATES_IN_SERIES = 34
+_LATER_SHARE = 0.3
+_LATER = "the latest dates held out"
+
+
+def later_fold(data: Dataset) -> Fold:
+    """Tests on the last 30 % of the dates, and trains on those before."""
+    first = data.days[min(int(len(data.days) * (1 - _LATER_SHARE)), len(data.days) - 1)]
+    return Fold(data.day < first, data.day >= first)
+
+
+def later_folds(data: Dataset) -> list[Fold]:
+    """That fold, or none where either side would have too little."""
+    if len(data.days) < DAYS_TO_VOUCH:
+        return []
+    fold = later_fold(data)
+    return [fold] if all(data.take(side).site_count >= MIN_SITES for side in fold) else []
+
+
+def assess_at_sites(
+    data: Dataset, procedure: Procedure, seed: int, progress: Progress = silent
+) -> Assessment:
+    by_site, later = grouped_folds(data.site, SITE_FOLDS, seed), later_folds(data)
+    done = steps(progress, len(by_site) + len(later) + 1, f"Validating {data.target.name}")
+    complete = with_gaps_filled(data, data)
+    return Assessment(
+        by_site=cross_validate(data, procedure, by_site, seed, done),
+        by_day=cross_validate(data, procedure, later, seed, done) if later else None,
+        data=complete,
+        lineup=procedure(complete, seed),
+        seed=seed,
+        day_scheme=_LATER,
+        other_days="later dates",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeriesAssessment(Assessment):
+    """`data` has the later dates only. Each date takes the place of a site: dates count equally,
+    and the interval is calibrated over them."""
+
+    whole: Dataset
+
+    @property
+    def unseen(self) -> str:
+        return "later dates"
+
+    @property
+    def _against_persistence(self) -> float | None:
+        if PERSISTENCE not in self.by_site.predictions:
+            return None
+        return self.by_site.error() / max(self.by_site.error(PERSISTENCE), 1e-12)
+
+    @property
+    def usable(self) -> bool:
+        """A forecast must beat persistence as well."""
+        is_forecast = all(each.past for each in self.data.inputs.columns)
+        return super().usable and not (is_forecast and (self._against_persistence or 0) >= 1)
+
+    @property
+    def verdict(self) -> str:
+        if (ratio := self._against_persistence) is None:
+            return super().verdict
+        finding = f"{ratio * 100:.0f} % of the error of repeating the site's last value"
+        if super().usable and not self.usable:
+            return f"Not usable: on later dates it had {finding}."
+        return f"{super().verdict} It had {finding}."
+
+    def card(self, parts: list[Part], limit: Limit | None) -> TargetCard:
+        card, whole = super().card(parts, limit), self.whole
+        validation = {
+            "scheme": f"the {len(self.data.days):,} dates from {self.data.days[0]} held out",
+            "held_out": self.unseen,
+            "sites": whole.site_count,
+        }
+        fields = {
+            "domain": describe_domain(by_date(whole), self.seed),
+            "validation": card.validation.model_copy(update=validation),
+            "lowest": float(whole.measured.min()),
+            "highest": float(whole.measured.max()),
+            "days": tuple(whole.days.tolist()),
+        }
+        return card.model_copy(update=fields)
+
+
+def by_date(data: Dataset) -> Dataset:
+    return replace(data, site=np.unique(data.day, return_inverse=True)[1])
+
+
+def series_obstacle(data: Dataset) -> str | None:
+    if (dates := len(data.days)) < LEAST_DATES_IN_SERIES:
+        return f"it has a value on {dates} dates, and a series needs {LEAST_DATES_IN_SERIES}"
+    return obstacle(by_date(data.take(later_fold(data).test)))
+
+
+def assess_on_later_dates(
+    data: Dataset, procedure: Procedure, seed: int, progress: Progress = silent
+) -> Assessment:
+    """The procedure is given datasets whose `site` numbers the dates in order."""
+    done = steps(progress, 2, f"Validating {data.target.name} on later dates")
+    later = cross_validate(by_date(data), procedure, [later_fold(data)], seed, done)
+    whole = with_gaps_filled(data, data)
+    return SeriesAssessment(
+        data=with_gaps_filled(later.data, data),
+        lineup=procedure(by_date(whole), seed),
+        by_site=later,
+        by_day=later,
+        seed=seed,
+        day_scheme=_LATER,
+        whole=whole,
+    )
