@@ -43,7 +43,7 @@ class Trial:
         return cls(**vars(parser.parse_known_args()[0]))
 
     def rng(self, *keys: int) -> np.random.Generator:
-        return np.random.default_rng([1 if self.development else 2027, *keys])
+        return np.random.default_rng([1 if self.development else 2028, *keys])
 
     @cached_property
     def waters(self) -> pd.DataFrame:

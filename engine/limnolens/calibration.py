@@ -12,7 +12,7 @@ from limnolens.imaging.card.reading import CardReading
 from limnolens.imaging.features import MIN_REFLECTANCE
 from limnolens.imaging.geometry import radius
 from limnolens.imaging.screening import Problem
-from limnolens.imaging.viewing import sky_mirrored, view_angle_deg
+from limnolens.imaging.viewing import recorded_gravity, sky_mirrored, view_angle_deg
 from limnolens.photos import srgb
 from limnolens.protocol import Calibration
 
@@ -83,11 +83,8 @@ def _without_sky(
         )
     else:
         as_exposed = np.array(sky.middle.linear_rgb) * sheet_gain
-    assert water.water
     sky_reflectance = exposure * as_exposed
-    mirrored = sky_reflectance * sky_mirrored(
-        view_angle_deg(water.metadata, water.water.region.centre)
-    )
+    mirrored = sky_reflectance * _share_mirrored(water)
     if mirrored[1] > 1.3 * seen.uncorrected[1] or sky_reflectance[1] > _MAX_SKY_REFLECTANCE:
         message = (
             "The sky photo was not used: it is brighter than the sky that this water mirrors. "
@@ -96,6 +93,14 @@ def _without_sky(
         return replace(seen, advice=[Problem(code="sky-unused", message=message)])
     left = np.maximum(seen.uncorrected - mirrored, _LEAST_LEFT * seen.uncorrected)
     return replace(seen, sky_corrected=_floored(left))
+
+
+def _share_mirrored(photo: Examination) -> Floats:
+    """The card pushes the measured water above the frame's middle, where more sky is mirrored."""
+    assert photo.water
+    pose = photo.card.pose if photo.card else None
+    down = np.array(pose.down) if pose and pose.down else recorded_gravity(photo.metadata)
+    return sky_mirrored(view_angle_deg(photo.metadata, photo.water.region.centre, down))
 
 
 def _exposure_ratio(first: Examination, second: Examination) -> float | None:

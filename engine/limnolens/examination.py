@@ -85,14 +85,15 @@ def inspect_water(photo: Photo, protocol: Protocol) -> Inspection:
         on_water += screen(edge_width=edge_width(green, photo.white))
     whole = screen(
         size=min(photo.metadata.width, photo.metadata.height),
-        colour=_has_colour(surface.view.pixels, photo.white),
+        colour=_has_true_colour(photo, surface.view.pixels),
     )
     return Inspection(whole + checks + on_water, card, water, surface)
 
 
-def _has_colour(pixels: Pixels, white: int) -> bool:
-    sparse = pixels[::4, ::4].astype(int)
-    return bool(np.abs(np.diff(sparse, axis=2)).max() > white / 255 or np.ptp(sparse) < 0.2 * white)
+def _has_true_colour(photo: Photo, small: Pixels) -> bool:
+    sparse = small[::4, ::4].astype(int)
+    is_grey = np.abs(np.diff(sparse, axis=2)).max() <= photo.white / 255
+    return bool(not (is_grey or photo.paletted) or np.ptp(sparse[..., 1]) < 0.2 * photo.white)
 
 
 def _paper_mean(data: bytes, name: str, role: Role) -> list[float]:

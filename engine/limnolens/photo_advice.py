@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from limnolens.examination import Examination
-from limnolens.imaging.card.pose import CardPose
 from limnolens.imaging.card.reading import CardReading
 from limnolens.imaging.screening import Problem
 from limnolens.imaging.viewing import VIEW_ANGLE_DEG
@@ -13,8 +12,6 @@ from limnolens.photos.metadata import Metadata
 VIEW_ANGLE_TOLERANCE_DEG = 12
 FROM_SUN_DEG, FROM_SUN_TOLERANCE_DEG = 135, 45
 LOWEST_SUN_DEG = 20
-# Without gravity, the card's tilt and the phone's cannot be told apart.
-TILT_TOLERANCE_DEG, UNMEASURED_TILT_TOLERANCE_DEG = 6, 15
 # Bluer than daylight leaves a card, but short of what is refused as shade.
 SHADE_BLUE_CAST = 1.35
 
@@ -29,12 +26,8 @@ def card_widening(card: CardReading | None) -> float:
     """A tipped or shaded card catches another share of the sun than the water does."""
     if not (card and card.pose):
         return 1
-    tilt = min(card.pose.tilt_deg, 30) if card.pose.measured and _is_tilted(card.pose) else 0
+    tilt = min(card.pose.tilt_deg, 30) if card.pose.measured and card.pose.is_tilted else 0
     return (1 + tilt / 60) * (2 if card.blue_cast > SHADE_BLUE_CAST else 1)
-
-
-def _is_tilted(pose: CardPose) -> bool:
-    return pose.tilt_deg > (TILT_TOLERANCE_DEG if pose.measured else UNMEASURED_TILT_TOLERANCE_DEG)
 
 
 def _card(card: CardReading | None) -> Iterator[tuple[str, str]]:
@@ -44,7 +37,7 @@ def _card(card: CardReading | None) -> Iterator[tuple[str, str]]:
             "The card looks blue, as it does in shade. Hold it in the same light as the water.",
         )
     pose = card.pose if card else None
-    if pose and _is_tilted(pose):
+    if pose and pose.is_tilted:
         seen = (
             f"The card is tipped {pose.tilt_deg:.0f}°."
             if pose.measured

@@ -30,7 +30,9 @@ def sample_advice(
 def _calibration(good: list[Judged], references: list[Judged]) -> Iterator[tuple[str, str]]:
     if not good:
         return
-    if good[0].verdict.calibration == "none":
+    if good[0].verdict.calibration == "none" and good[0].examination.paper_mean:
+        yield "uncalibrated", "The paper's calibration needs a photo of a white sheet."
+    elif good[0].verdict.calibration == "none":
         yield (
             "uncalibrated",
             "There is no card in the photos and no usable white sheet, so the colour is "

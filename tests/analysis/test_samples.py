@@ -105,12 +105,13 @@ def test_six_photos_or_three_with_the_card_complete_a_sample():
     assert (mixed.status, codes(mixed.photos[2].problems)) == ("incomplete", ["no-card"])
 
 
-def test_the_sky_is_removed_and_the_uncorrected_colour_kept():
-    visit = scene(8, light=Light(cloud=1))
+@pytest.mark.parametrize("gravity", [True, False])
+def test_the_sky_is_removed_and_the_uncorrected_colour_kept(gravity):
+    visit = scene(8, light=Light(cloud=1), phone=Phone(records_gravity=gravity), size=(600, 800))
     water, sky = [visit.water_photo(CARD)], visit.sky_photo()
     photo, truth = analysed(water, sky=sky).photos[0], true_colour(visit.water)
     assert photo.sky_corrected
-    assert photo.reflectance == pytest.approx(truth, abs=0.008)
+    assert photo.reflectance == pytest.approx(truth, abs=0.006)
     assert min(photo.uncorrected_reflectance - truth) > 0.02
     untagged = analysed(water, sky=stripped(sky))
     assert not untagged.sky_corrected

@@ -92,6 +92,9 @@ def test_a_region_on_the_card_is_not_water():
 def test_black_and_white_and_thumbnails_are_refused():
     grey = np.asarray(Image.open(io.BytesIO(scene().water_photo(CARD))).convert("L"))
     assert "no-colour" in codes(analysed([encoded(grey)]).photos[0].problems)
+    palette = io.BytesIO()
+    Image.open(io.BytesIO(scene().water_photo(CARD))).quantize().save(palette, "PNG")
+    assert "no-colour" in codes(analysed([palette.getvalue()]).photos[0].problems)
     for size in [(1, 1), (40, 30), (3000, 2), (2, 3000)]:
         assert "too-small" in codes(analysed([encoded(flat(90, size))]).photos[0].problems)
 

@@ -70,8 +70,8 @@ LIMITS = {
         "The photo is blurred. Wipe the lens, tap to focus and hold the phone still.",
     ),
     "colour": Rule(
-        "no-colour", "min", 1, "0 when a picture with light and dark parts has no colour at all",
-        "The photo is black and white. Turn off the camera's filters.",
+        "no-colour", "min", 1, "0 when a picture with light and dark parts is grey, or has a palette",
+        "The photo has lost its colours. Send the original, taken with no filter.",
     ),
     "size": Rule(
         "too-small", "min", 64, "pixels on the short side",

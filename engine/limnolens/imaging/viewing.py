@@ -37,9 +37,8 @@ def angle_deg(first: Floats, second: Floats) -> float:
     return math.degrees(math.atan2(np.linalg.norm(np.cross(first, second)), first @ second))
 
 
-def view_angle_deg(tags: Metadata, point: Floats) -> float:
-    """At a point given as shares of the frame; the protocol's, where gravity is not recorded."""
-    down = recorded_gravity(tags)
+def view_angle_deg(tags: Metadata, point: Floats, down: Floats | None) -> float:
+    """At a point given as shares of the frame; the protocol's, where `down` is unknown."""
     if down is None:
         return VIEW_ANGLE_DEG
     camera = camera_matrix(tags.width, tags.height, tags.focal_length_35mm)

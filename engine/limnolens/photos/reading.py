@@ -49,6 +49,7 @@ class Photo:
     pixels: Pixels  # Upright RGB, 8 or 16 bits, encoded as `profile` says
     profile: Profile
     metadata: Metadata
+    paletted: bool = False  # Reduced to 256 colours
 
     @property
     def white(self) -> int:
@@ -84,10 +85,11 @@ def read_photo(data: bytes, name: str, side: int | None = WORKING_SIDE) -> Photo
             metadata = read_metadata(exif, "HEIF", size, image.info["original_orientation"] or 1)
             return Photo(_reduced(pixels, side), profile, metadata)
         pixels, profile = _decode(image, side)
+        paletted = image.mode == "P"
     # Pillow turns a TIFF upright by itself.
     if turn in _UPRIGHT and image_format != "TIFF":
         pixels, size = _UPRIGHT[turn](pixels), (size[1], size[0]) if turn >= 5 else size
-    return Photo(pixels, profile, read_metadata(exif, image_format, size, turn))
+    return Photo(pixels, profile, read_metadata(exif, image_format, size, turn), paletted)
 
 
 @contextmanager

@@ -7,10 +7,21 @@ from limnolens.imaging import viewing
 from limnolens.imaging.card.finding import FoundCard
 from limnolens.photos.reading import Photo
 
+# Without gravity, the card's tilt and the phone's cannot be told apart.
+TILT_TOLERANCE_DEG, UNMEASURED_TILT_TOLERANCE_DEG = 6, 15
+
 
 class CardPose(BaseModel, frozen=True):
     tilt_deg: float
     measured: bool  # False: gravity is not recorded, so the protocol's view angle is assumed
+    # Gravity as recorded, or else as a card that is held by the protocol shows it.
+    down: list[float] | None
+
+    @property
+    def is_tilted(self) -> bool:
+        return self.tilt_deg > (
+            TILT_TOLERANCE_DEG if self.measured else UNMEASURED_TILT_TOLERANCE_DEG
+        )
 
 
 def card_pose(card: FoundCard, photo: Photo) -> CardPose:
@@ -19,5 +30,13 @@ def card_pose(card: FoundCard, photo: Photo) -> CardPose:
     across, along, _ = np.linalg.solve(camera, card.homography).T
     recorded = viewing.recorded_gravity(photo.metadata)
     down = viewing.gravity_at(viewing.VIEW_ANGLE_DEG) if recorded is None else recorded
-    tilt = viewing.angle_deg(np.cross(across, along), down)
-    return CardPose(tilt_deg=round(min(tilt, 180 - tilt), 1), measured=recorded is not None)
+    into_card = np.cross(across, along)
+    into_card /= np.linalg.norm(into_card) * np.sign(into_card @ down)
+    tilt = viewing.angle_deg(into_card, down)
+    shown = into_card if tilt <= UNMEASURED_TILT_TOLERANCE_DEG else None
+    best = shown if recorded is None else recorded
+    return CardPose(
+        tilt_deg=round(tilt, 1),
+        measured=recorded is not None,
+        down=None if best is None else best.tolist(),
+    )
