@@ -1,10 +1,9 @@
 """The main job, for every caller: from the photos of one sample to its result."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -19,9 +18,9 @@ from limnolens.inference.companions import estimate_companions
 from limnolens.inference.estimates import Estimate, SampleColour, estimate_sample
 from limnolens.inference.model import Model
 from limnolens.photos import srgb
-from limnolens.photos.metadata import is_position
 from limnolens.photos.reading import read_file
-from limnolens.protocol import Calibration, FieldNotes, Protocol, Role
+from limnolens.place import moved_to, place_of
+from limnolens.protocol import Calibration, FieldNotes, Protocol, Role, role_by_name
 from limnolens.results import Colour, SampleResult
 from limnolens.sample_advice import sample_advice
 from limnolens.verdicts import Judged, judge_references, judge_water
@@ -47,16 +46,25 @@ def analyse(
     """
     if not water:
         raise InputError("give at least one photo of the water")
-    roles: list[tuple[Path | None, Role]] = [(path, "water") for path in water]
-    photos = [
-        (path, role) for path, role in [*roles, (reference, "reference"), (sky, "sky")] if path
-    ]
     check_photo_count(len(water))
-    examined = [examine(read_file(Path(path)), str(path), role, protocol) for path, role in photos]
+    photos = _with_roles([Path(path) for path in water], reference, sky)
+    examined = [examine(read_file(path), str(path), role, protocol) for path, role in photos]
     result = conclude(examined, protocol, models, standard, field)
     add_companions(result, models, measured, standard, result.taken_at and result.taken_at.date())
     result.estimates = list({e.parameter: e for e in (*result.estimates, *measured)}.values())
     return result
+
+
+def _with_roles(
+    photos: list[Path], reference: Path | None, sky: Path | None
+) -> list[tuple[Path, Role]]:
+    """A `*.jpg` brings the sheet and the sky along with the water; their names tell them apart."""
+    roles = [role_by_name(path) for path in photos]
+    if "water" not in roles:
+        roles = ["water"] * len(photos)
+    given: list[tuple[Path | None, Role]] = [(reference, "reference"), (sky, "sky")]
+    named = [(Path(path), role) for path, role in given if path]
+    return [photo for photo in zip(photos, roles, strict=True) if photo not in named] + named
 
 
 def add_companions(
@@ -86,9 +94,9 @@ def conclude(
     field: FieldNotes = _NO_NOTES,
 ) -> SampleResult:
     """The cheap step: run it again whenever a photo, a model or the standard changes."""
-    place = _place(examinations, field)
+    place = place_of(examinations, field)
     if place.source == "given":
-        examinations = [_taken_at_place(each, place) for each in examinations]
+        examinations = [moved_to(each, place) for each in examinations]
     references = judge_references(examinations)
     photos = judge_water(examinations, references)
     # The same photo sent twice is one look at the water.
@@ -120,28 +128,6 @@ def conclude(
         estimates=estimates,
         advice=advice,
     )
-
-
-@dataclass(frozen=True)
-class _Place:
-    latitude: float | None = None
-    longitude: float | None = None
-    accuracy_m: float | None = None
-    source: Literal["given", "exif"] | None = None
-
-
-def _place(examinations: Sequence[Examination], field: FieldNotes) -> _Place:
-    latitude, longitude = field.latitude, field.longitude
-    if latitude is not None and longitude is not None and is_position(latitude, longitude):
-        return _Place(latitude, longitude, field.accuracy_m, "given")
-    located = [each.metadata for each in examinations if each.metadata.latitude is not None]
-    best = min(located, key=lambda each: each.accuracy_m or np.inf, default=None)
-    return _Place(best.latitude, best.longitude, best.accuracy_m, "exif") if best else _Place()
-
-
-def _taken_at_place(photo: Examination, place: _Place) -> Examination:
-    position = {"latitude": place.latitude, "longitude": place.longitude}
-    return photo.model_copy(update={"metadata": photo.metadata.model_copy(update=position)})
 
 
 def _first_time(examinations: Sequence[Examination]) -> datetime | None:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -13,6 +14,13 @@ from limnolens.imaging.geometry import Box
 Role = Literal["water", "reference", "sky"]
 Calibration = Literal["card", "white-sheet", "paper", "none"]
 PhotoCount = Annotated[int, Field(ge=1, le=limits.PHOTOS_PER_SAMPLE)]
+
+
+def role_by_name(path: Path) -> Role:
+    name = path.name.lower()
+    if name.startswith("reference"):
+        return "reference"
+    return "sky" if name.startswith("sky") else "water"
 
 
 class MeasuredPrint(BaseModel, frozen=True, extra="forbid"):

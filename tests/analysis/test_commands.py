@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from limnolens.analysis import analyse
 from limnolens.campaign import extraction
 from limnolens.campaign.extraction import extract
 from limnolens.imaging.features import FEATURE_NAMES
@@ -50,6 +51,14 @@ def test_analyse_gives_the_documented_json(limnolens, campaign, tmp_path):
     assert tuple(photo["features"]) == FEATURE_NAMES
     assert 1 <= result["colour"]["forel_ule"] <= 21
     assert len(list(tmp_path.glob("*.jpg"))) == 1
+
+
+def test_a_wildcard_does_not_make_water_of_the_sheet(campaign):
+    photos = sorted((campaign / "Jetty").glob("[rw]*.jpg"))
+    for reference in (None, photos[0]):
+        result = analyse(photos, reference)
+        assert (len(result.photos), len(result.references)) == (2, 1)
+        assert result.calibration == "white-sheet"
 
 
 def test_a_rejected_photo_is_a_result(limnolens, campaign):

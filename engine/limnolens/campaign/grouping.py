@@ -1,23 +1,22 @@
 """Sorts a phone's flat dump into samples, by time, position and what each photo shows."""
 
-import math
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from limnolens.campaign.plan import PlannedSample, role_by_name
+from limnolens.campaign.plan import PlannedSample
 from limnolens.examination import Examination
 from limnolens.photos import srgb
 from limnolens.photos.metadata import Metadata
-from limnolens.protocol import Role
+from limnolens.place import Place, place_of
+from limnolens.protocol import Role, role_by_name
 
 SAME_PLACE_M = 25
 SAME_VISIT = timedelta(minutes=5)
 _SAME_SHEET = timedelta(seconds=60)
 _OTHER_PLACE_M, _OTHER_VISIT = 200, timedelta(hours=2)
-_EARTH_RADIUS_M = 6_371_000
 _SHEET_OVER_WATER = 2.2  # Even muddy water reflects under a third of what paper does
 
 Shot = tuple[Path, Examination]
@@ -27,12 +26,12 @@ def group_dump(shots: list[Shot]) -> list[PlannedSample]:
     """`shots` are in the order of their names, each examined as water."""
     visits = [visit for stop in _stops(shots) for visit in _visits(stop)]
     visits.sort(key=lambda visit: _clock(visit[0][1].metadata) or datetime.max)
-    sites: list[Metadata] = []
+    sites: list[Place] = []
     samples: list[PlannedSample] = []
     for visit in visits:
-        here = _located([shot[1] for shot in visit])
+        here = place_of([shot[1] for shot in visit])
         number = next(
-            (n for n, site in enumerate(sites) if _metres(site, here) <= SAME_PLACE_M), None
+            (n for n, site in enumerate(sites) if site.metres_to(here) <= SAME_PLACE_M), None
         )
         if number is None:
             number = len(sites)
@@ -47,7 +46,7 @@ def group_dump(shots: list[Shot]) -> list[PlannedSample]:
 
 def how_far_apart(photos: list[Examination]) -> str | None:
     """In words, if the photos cannot be of one visit to one site."""
-    here = _located(photos)
+    here = place_of(photos)
     away_m = [m for each in photos if (m := _metres(here, each.metadata)) > _OTHER_PLACE_M]
     times = sorted(filter(None, (_clock(each.metadata) for each in photos)))
     if times and times[-1] - times[0] > _OTHER_VISIT:
@@ -61,23 +60,19 @@ def _stops(shots: list[Shot]) -> list[list[Shot]]:
     for shot in sorted(
         shots, key=lambda s: (s[1].metadata.device or "", _clock(s[1].metadata) or datetime.max)
     ):
-        now = shot[1].metadata
-        if stops and not _has_moved_on([each[1] for each in stops[-1]], now):
+        if stops and not _has_moved_on([each[1] for each in stops[-1]], shot[1]):
             stops[-1].append(shot)
         else:
             stops.append([shot])
     return stops
 
 
-def _has_moved_on(stop: list[Examination], now: Metadata) -> bool:
-    last, here = stop[-1].metadata, _located(stop)
-    reach = max(SAME_PLACE_M, (here.accuracy_m or 0) + (now.accuracy_m or 0))
-    pause = _pause(last, now)
-    return (
-        last.device != now.device
-        or (pause or timedelta(0)) > SAME_VISIT
-        or _metres(here, now) > reach
-    )
+def _has_moved_on(stop: list[Examination], photo: Examination) -> bool:
+    last, now = stop[-1].metadata, photo.metadata
+    here, there = place_of(stop), place_of([photo])
+    reach = max(SAME_PLACE_M, (here.accuracy_m or 0) + (there.accuracy_m or 0))
+    paused = (_pause(last, now) or timedelta(0)) > SAME_VISIT
+    return last.device != now.device or paused or here.metres_to(there) > reach
 
 
 def _visits(stop: list[Shot]) -> Iterator[list[tuple[Path, Examination, Role]]]:
@@ -131,12 +126,6 @@ def _radiance(photo: Examination) -> float | None:
     return float(srgb.LUMINANCE @ photo.water.linear_rgb) / exposure if exposure else None
 
 
-def _located(photos: list[Examination]) -> Metadata:
-    """The best fix among them, if any has one."""
-    tags = [photo.metadata for photo in photos]
-    return min(tags, key=lambda each: (each.latitude is None, each.accuracy_m or math.inf))
-
-
 def _clock(tags: Metadata) -> datetime | None:
     return tags.taken_at.replace(tzinfo=None) if tags.taken_at else None
 
@@ -144,11 +133,3 @@ def _clock(tags: Metadata) -> datetime | None:
 def _pause(first: Metadata, second: Metadata) -> timedelta | None:
     start, end = _clock(first), _clock(second)
     return end - start if start and end else None
-
-
-def _metres(a: Metadata, b: Metadata) -> float:
-    """NaN, which is neither near nor far, when a position is missing."""
-    if a.latitude is None or a.longitude is None or b.latitude is None or b.longitude is None:
-        return math.nan
-    east = ((a.longitude - b.longitude + 180) % 360 - 180) * math.cos(math.radians(a.latitude))
-    return _EARTH_RADIUS_M * math.radians(math.hypot(a.latitude - b.latitude, east))

@@ -8,7 +8,7 @@ from typing import get_args
 
 from limnolens.errors import InputError
 from limnolens.photos.reading import PHOTO_SUFFIXES
-from limnolens.protocol import Role
+from limnolens.protocol import Role, role_by_name
 
 # Windows hides the suffix, so a file that is named bottle.txt there is often bottle.txt.txt.
 _BOTTLE_FILE = re.compile(r"(?i)bottle(\.txt)+")
@@ -54,17 +54,6 @@ def plan_folders(root: Path, photos: list[Path]) -> tuple[list[PlannedSample], l
         by_folder.setdefault(root if is_loose else path.parent, []).append(path)
     loose = by_folder.pop(root, [])
     return [_from_folder(root, folder, paths) for folder, paths in by_folder.items()], loose
-
-
-def role_by_name(path: Path) -> Role:
-    name = path.name.lower()
-    return (
-        "reference"
-        if name.startswith("reference")
-        else "sky"
-        if name.startswith("sky")
-        else "water"
-    )
 
 
 def grouping_rows(root: Path, samples: list[PlannedSample]) -> list[dict[str, str]]:

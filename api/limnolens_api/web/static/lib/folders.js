@@ -34,14 +34,14 @@ export async function planSamples(found) {
 
 async function planSample(folder, files) {
   const [, ...place] = folder.split("/");
-  const named = (name) => files.find((file) => file.name === name);
+  const named = (pattern) => files.find((file) => pattern.test(file.name));
   const photos = files.filter(isPhoto).sort((a, b) => inNaturalOrder(a.name, b.name));
   return {
     folder: place.join("/"),
     isLoose: place.length === 0,
     site: place[0] ?? "",
-    bottle: (await named("bottle.txt")?.text())?.trim(),
-    bottom_visible: Boolean(named("bottom-visible.txt")),
+    bottle: (await named(/^bottle(\.txt)+$/i)?.text())?.trim(),
+    bottom_visible: Boolean(named(/^bottom[-_ ]?visible(\.txt)*$/i)),
     photos: { water: [], reference: [], sky: [], ...Object.groupBy(photos, roleOf) },
   };
 }
