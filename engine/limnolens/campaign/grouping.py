@@ -47,7 +47,7 @@ def group_dump(shots: list[Shot]) -> list[PlannedSample]:
 def how_far_apart(photos: list[Examination]) -> str | None:
     """In words, if the photos cannot be of one visit to one site."""
     here = place_of(photos)
-    away_m = [m for each in photos if (m := _metres(here, each.metadata)) > _OTHER_PLACE_M]
+    away_m = [m for each in photos if (m := here.metres_to(place_of([each]))) > _OTHER_PLACE_M]
     times = sorted(filter(None, (_clock(each.metadata) for each in photos)))
     if times and times[-1] - times[0] > _OTHER_VISIT:
         return f"{(times[-1] - times[0]) / timedelta(hours=1):,.0f} hours"

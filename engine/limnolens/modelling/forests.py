@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -134,7 +135,10 @@ class Forest:
             oob_score=True,
             random_state=self.seed,
         )
-        return forest.fit(rows.matrix(self.features), rows.y, rows.weights * len(rows))
+        with warnings.catch_warnings():
+            # A site with one photo weighs so much that it can be in every bag.
+            warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
+            return forest.fit(rows.matrix(self.features), rows.y, rows.weights * len(rows))
 
 
 def _features_per_split(features: Sequence[str]) -> int:

@@ -53,7 +53,9 @@ def _screening(forest: Forest) -> str:
 
 def _tuning(trained: Trained, forest: Forest) -> str:
     settings, rows, data = forest.settings, forest.rows, trained.data
-    out_of_bag = r_squared(forest.estimator.oob_prediction_ - rows.y, rows.y, rows.weights)
+    predicted = forest.estimator.oob_prediction_
+    scored = rows.take(predicted != 0)  # scikit-learn leaves 0 for a row that was in every bag.
+    out_of_bag = r_squared(predicted[predicted != 0] - scored.y, scored.y, scored.weights)
     errors = trained.assessment.by_site.predictions[FOREST] - data.y
     return (
         f"The grid search chose {settings.n_estimators} trees, depth "
