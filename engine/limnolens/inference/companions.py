@@ -11,6 +11,7 @@ import numpy as np
 from limnolens.arrays import Floats
 from limnolens.chemistry.standards import Limit, Standard
 from limnolens.inference.card import ClassCard, Target, TargetCard
+from limnolens.inference.decisions import decide
 from limnolens.inference.estimates import (
     OUTSIDE_TRAINING,
     Estimate,
@@ -134,12 +135,15 @@ def _answers(
 
 def _computed(model: Model, target: Target, formula: Formula, inputs: _Inputs) -> Estimate:
     score = formula.scores(inputs.values)
+    limit, words = None, formula.classes.labels
+    if isinstance(target, ClassCard) and target.classes.limit is not None:
+        limit, words = target.limit, target.class_words
     fields = dict.fromkeys(("value", "low", "high"), score.item()) | {
-        "label": formula.classes.named(formula.classes.index(score)).item(),
-        "decision": "no-limit",
+        "label": words[formula.classes.index(score).item()],
+        "decision": decide(score, score, limit)[0],
         "note": f"The {formula.index} index, computed from measured values.",
     }
-    return blank_estimate(model, target, None).model_copy(update=fields)
+    return blank_estimate(model, target, limit).model_copy(update=fields)
 
 
 def _predicted(

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 from numpy.typing import NDArray
 
 from limnolens.chemistry.standards import Limit
@@ -152,8 +153,10 @@ def assess(
     return Assessment(
         data=complete,
         lineup=procedure(complete, seed),
-        by_site=cross_validate(data, procedure, by_site, seed, fold_done),
-        by_day=cross_validate(data, procedure, by_day, seed, fold_done) if by_day else None,
+        by_site=cross_validate(data, procedure, by_site, seed, fold_done, cpu_count()),
+        by_day=cross_validate(data, procedure, by_day, seed, fold_done, cpu_count())
+        if by_day
+        else None,
         seed=seed,
     )
 

@@ -31,6 +31,8 @@ from limnolens.modelling.screening import without_collinear
 from limnolens.modelling.search import Splits, entrants, race
 
 _MOST_ROWS_FOR_TUNING = 1000
+# The best of seven close scores is mostly luck, so the simplest learner must be clearly beaten.
+_LEAD_NEEDED = 0.1
 
 _BOOSTING = {"max_depth": (3, 2, 5), "learning_rate": (0.2, 0.1), "n_estimators": (60, 30)}
 _SVM = Learner(
@@ -40,7 +42,7 @@ _SVM = Learner(
     standardise=True,
     most_rows=3000,
 )
-_ORDERED = Learner("Ordered logit", OrderedLogit, {"C": (1000, 30, 1)}, standardise=True)
+_ORDERED = Learner("Ordered logit", OrderedLogit, {"C": (1000, 30)}, standardise=True)
 _KNN = Learner(
     "KNN",
     partial(KNeighborsClassifier, algorithm="brute"),
@@ -113,4 +115,5 @@ def contest(
         odds = calibrate_odds(tuned.held_out, index, sensitivity)
         candidates[learner.name] = Classifier((fit(data, tuned.settings),), odds)
         losses[learner.name] = log_loss(odds.probabilities(tuned.held_out), index)
+    losses[_ORDERED.name] *= 1 - _LEAD_NEEDED
     return ClassLineup(candidates, min(losses, key=losses.__getitem__))

@@ -30,7 +30,7 @@ _PENALISED_BOOSTING = _BOOSTING | {
     "colsample_bytree": (0.8, 0.6),
 }
 
-# One thread each, since folds run side by side.
+# One thread: these tables are too small to gain from more.
 QUIET_LIGHTGBM = {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True}
 light_booster = partial(LGBMRegressor, **QUIET_LIGHTGBM)
 extreme_booster = partial(XGBRegressor, n_jobs=1)

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-from joblib import cpu_count
 
 from limnolens.arrays import Floats
 from limnolens.inference.domain import filled
@@ -44,6 +43,7 @@ def cross_validate(
     folds: Sequence[Fold],
     seed: int,
     fold_done: Callable[[], None] = lambda: None,
+    threads: int = 1,
 ) -> HeldOut:
     def run(train: Dataset, test: Dataset) -> dict[str, Floats]:
         lineup = procedure(train, seed)
@@ -52,7 +52,7 @@ def cross_validate(
         constant = Constant.fit(train).predict(test)
         return {MODEL: predicted[lineup.chosen], **predicted, CONSTANT: constant}
 
-    return HeldOut(*predict_folds(data, folds, run, fold_done), len(folds))
+    return HeldOut(*predict_folds(data, folds, run, fold_done, threads), len(folds))
 
 
 def predict_folds(
@@ -60,15 +60,20 @@ def predict_folds(
     folds: Sequence[Fold],
     predict: Callable[[Dataset, Dataset], dict[str, Floats]],
     fold_done: Callable[[], None] = lambda: None,
+    threads: int = 1,
 ) -> tuple[Dataset, dict[str, Floats]]:
-    """The rows that some fold tests, and by method what `predict(train, test)` gave for them."""
+    """The rows that some fold tests, and by method what `predict(train, test)` gave for them.
+
+    Keep to one thread around scikit-learn's forests: they rewrite the process's warning filters
+    for every tree, and side by side they lose them and flood the terminal.
+    """
 
     def run(fold: Fold) -> dict[str, Floats]:
         train, test = data.take(fold.train), data.take(fold.test)
         return predict(with_gaps_filled(train, train), with_gaps_filled(test, train))
 
     found: dict[str, Floats] = {}
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         for fold, predicted in zip(folds, pool.map(run, folds), strict=True):
             for name, values in predicted.items():
                 blank = np.full((len(data), *values.shape[1:]), np.nan)

@@ -59,7 +59,7 @@ def residual_plot(errors: Floats, days: NDArray[np.datetime64], by_day: Floats) 
 def confusion_plot(matrices: Mapping[str, Integers], labels: Sequence[str]) -> Figure:
     """Shaded by the share of each true class."""
     figure, panels = new_figure(len(matrices), 3 if len(matrices) == 1 else 2.7)
-    names, places = [plain(each, 16) for each in labels], range(len(labels))
+    names, places = [plain(each, 20) for each in labels], range(len(labels))
     for axes, (title, counts) in zip(panels, matrices.items(), strict=True):
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1.15)

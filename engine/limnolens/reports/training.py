@@ -61,11 +61,12 @@ def _held_out(target: TargetCard) -> str:
 def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
     usable = [label(each) for each in targets if each.usable]
     others = [label(each) for each in targets if not each.usable]
+    if not usable and _held_out(targets[0]) == "later dates":
+        return f"Do not use this model. {' '.join(each.verdict for each in targets)}", "bad"
     if not usable:
         return (
-            f"Do not use this model. On {_held_out(targets[0])} it had not seen it did not clearly "
-            f"beat a constant guess for {_listed(others)}, so it gives no decisions. "
-            "Rely on the lab."
+            "Do not use this model. On sites it had not seen it did not clearly beat a constant "
+            f"guess for {_listed(others)}, so it gives no decisions. Rely on the lab."
         ), "bad"
     text = f"Usable for screening: {_listed(usable)}."
     if others:
@@ -162,7 +163,7 @@ def _add_dates(report: Report, trained: Trained) -> None:
     report.heading("On other dates")
     if by_day:
         report.text(
-            f"With {trained.assessment.day_scheme} ({len(target.days)} days), the error was "
+            f"With {trained.assessment.day_scheme} ({len(target.days)} days in all), the error was "
             f"{percent(by_day.error_ratio)} of the constant guess's. Samples of one day had "
             f"{percent(share_within_days(by_day))} of the error's variance in common."
         )

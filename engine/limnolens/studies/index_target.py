@@ -44,7 +44,7 @@ def index_formula(
 
 
 def index_task(source: Source, formula: Formula, target: Column, meters: Sequence[str]) -> Task:
-    """The inputs are `--features`, or else `meters`: with all its inputs an index needs no model."""
+    """From `--features`, or else `meters`: with all its inputs an index needs no model."""
     inputs = [source.column(name) for name in source.options.features]
     if not inputs:
         readings = measured(source, meters)

@@ -10,8 +10,9 @@ from limnolens.chemistry.standards import Limit, Standard, load_standard
 from limnolens.errors import InputError
 from limnolens.inference.inputs import Calibration, Column
 
-# For these, more is better, so a single number is a minimum.
-_LIMITED_FROM_BELOW = ("dissolved_oxygen", "oxygen_saturation", "secchi_depth")
+# For these, more is better, so a single number is a minimum. `wqi` is the index that
+# `seasonal-wqi` computes, and not a column of that name.
+_LIMITED_FROM_BELOW = ("dissolved_oxygen", "oxygen_saturation", "secchi_depth", "wqi")
 _MONTHS = re.compile(r"(1[0-2]|0?[1-9])(?:-(1[0-2]|0?[1-9]))?")
 
 
@@ -74,7 +75,8 @@ class TrainOptions(BaseModel):
                 raise InputError(
                     "--limit is for one target; name it with --target, or use --standard"
                 )
-            bound = "minimum" if targets[0].parameter in _LIMITED_FROM_BELOW else "maximum"
+            quantity = targets[0].parameter or (None if targets[0].as_written else targets[0].name)
+            bound = "minimum" if quantity in _LIMITED_FROM_BELOW else "maximum"
             return {targets[0].name: Limit.model_validate({bound: self.limit})}
         standard = load_standard(self.standard) if isinstance(self.standard, str) else self.standard
         limits = standard.limits if standard else {}

@@ -12,6 +12,7 @@ from limnolens.arrays import Floats, Mask
 from limnolens.chemistry.standards import Limit
 from limnolens.errors import InputError
 from limnolens.inference.card import ClassCard, ModelCard, Target, TargetCard
+from limnolens.inference.decisions import decide
 from limnolens.inference.formula import Formula
 from limnolens.inference.inputs import ColourInputs, Column, Scale
 from limnolens.inference.intervals import Intervals
@@ -157,10 +158,12 @@ def _computed(
         exact = Intervals(Scale(), scores, np.zeros(len(scores)), known)
         return _numbers(target, exact, limits)
     labels = np.where(known, formula.classes.named(formula.classes.index(scores)), "")
-    certain = np.where(known, 1, np.nan)
-    return _named(
-        target, {"": labels, "_probability": certain, "_reliable": known, "_confirmed": True}
-    )
+    columns: Added = {"": labels, "_probability": np.where(known, 1, np.nan)}
+    columns |= {"_reliable": known, "_confirmed": True}
+    if target.name in limits and formula.classes.limit is not None:
+        columns["_probability"] = np.where(known, labels == "1", np.nan)
+        columns["_decision"] = decide(scores, scores, limits[target.name])
+    return _named(target, columns)
 
 
 def _named(target: Target, columns: Added) -> Added:

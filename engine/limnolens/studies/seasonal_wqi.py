@@ -53,7 +53,7 @@ def _task(source: Source) -> Task:
     else:
         has_papers = len(measured(source, _PAPER_INPUTS)) == len(_PAPER_INPUTS)
         ids = _PAPER_INPUTS if has_papers else tuple(load_weights(_INDEX).parameters)
-        target = Column(name="wqi", scale=Scale(minimum=0, maximum=100))
+        target = Column(name="wqi", as_written=False, scale=Scale(minimum=0, maximum=100))
         task = index_task(source, index_formula(source, _INDEX, ids), target, _METERS)
     return replace(
         task,

@@ -27,7 +27,7 @@ def past_of(source: Source, columns: Sequence[Column]) -> list[Column]:
     gap, by_site = _STEPS_UNTIL_STALE * max(step, 1), bool((source.sites != "").any())
     return [
         Column(
-            name=f"{each.name}, {words}",
+            name=f"{each.name} ({words})",
             scale=as_input(source, each).scale,
             past=Past(of=each, days=days, longest_gap_days=gap, by_site=by_site),
         )

@@ -1,0 +1,53 @@
+import pytest
+
+from limnolens.modelling import search
+from limnolens.studies.prediction import predict_table
+from limnolens.studies.training import TrainOptions, train
+from tests.companions import made_up
+
+
+@pytest.fixture(scope="session")
+def trained_on(tmp_path_factory):
+    """Trains a study on a frame, with one point of each grid, and gives the model's folder."""
+
+    def run(study, frame, **options):
+        folder = tmp_path_factory.mktemp(study)
+        frame.to_csv(folder / "table.csv", index=False)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(search, "MOST_POINTS", 1)
+            train(study, folder / "table.csv", folder / "model", TrainOptions(**options))
+        return folder / "model"
+
+    return run
+
+
+@pytest.fixture
+def predicted(tmp_path):
+    def run(model, frame):
+        frame.to_csv(tmp_path / "new.csv", index=False)
+        return predict_table(model, tmp_path / "new.csv")
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def fusion(trained_on):
+    return trained_on("ph-fusion", made_up.stations(), site="gauge", time="read on")
+
+
+@pytest.fixture(scope="session")
+def index(trained_on):
+    return trained_on("seasonal-wqi", made_up.rivers(), seasons=("wet=6-8", "spring=4"))
+
+
+@pytest.fixture(scope="session")
+def well_classes(trained_on):
+    return trained_on("wqi-class", made_up.wells())
+
+
+@pytest.fixture(scope="session")
+def nitrate(trained_on):
+    frame = made_up.rivers(60, months=(7,))
+    frame.loc[::9, "temperature"] = None
+    inputs = "turbidity", "conductivity", "dissolved_oxygen", "ph", "temperature", "cod"
+    return trained_on("nitrate-stack", frame, features=inputs, limit=5, sensitivity=0.9)

@@ -1,0 +1,90 @@
+import json
+from datetime import date
+
+import pytest
+
+from limnolens.inference.companions import estimate_companions
+from limnolens.inference.estimates import Estimate, measured_estimate
+from limnolens.inference.model import load_model
+from tests.companions import made_up
+from tests.service.support import Deployment, Lake, answer, by_parameter, rendered
+
+pytestmark = pytest.mark.xdist_group("companions")
+
+DAY = date(2025, 7, 15)
+METERS = {"dissolved_oxygen": 4.5, "ph": 7.5, "conductivity": 520, "temperature": 21}
+
+
+def answers(folders, readings, estimates=()):
+    measured = [measured_estimate(*each, None, source="meter") for each in readings.items()]
+    models = [load_model(folder, folder.parent.name) for folder in folders]
+    found, notes = estimate_companions(models, estimates, measured, None, DAY)
+    return {each.parameter: each for each in found}, notes
+
+
+def from_photo(parameter, value, factor):
+    ends = {"low": value / factor, "high": value * factor}
+    return Estimate(parameter=parameter, value=value, decision="no-limit", confirmed=False, **ends)
+
+
+def test_an_estimated_input_is_named_and_widens_the_interval(index):
+    exact = answers([index], METERS | {"turbidity": 14})[0]["wqi"]
+    rough = answers([index], METERS, [from_photo("turbidity", 14, 4)])[0]["wqi"]
+    assert (exact.estimated_inputs, rough.estimated_inputs) == ([], ["turbidity"])
+    assert rough.value == exact.value and rough.high - rough.low > 1.1 * (exact.high - exact.low)
+    assert not rough.confirmed
+
+    outranked = answers([index], METERS | {"turbidity": 14}, [from_photo("turbidity", 70, 4)])
+    assert outranked[0]["wqi"] == exact
+
+
+def test_a_classifier_is_less_sure_of_estimated_inputs(nitrate):
+    clean = made_up.rivers(seed=2).nsmallest(8, "nitrate_n").iloc[-1]
+    values = {each.name: clean[each.name] for each in load_model(nitrate).card.inputs.columns}
+    exact = answers([nitrate], values)[0]["nitrate_n"]
+    rough = answers([nitrate], {}, [from_photo(*each, 6) for each in values.items()])[0][
+        "nitrate_n"
+    ]
+    assert (exact.label, exact.value, exact.decision) == ("at most 5 mg/L", None, "complies")
+    assert rough.decision == "uncertain"
+    assert rough.probabilities["above 5 mg/L"] > 2 * exact.probabilities["above 5 mg/L"]
+
+
+def test_every_model_answers_or_names_what_it_lacks(fusion, index, well_classes):
+    found, notes = answers([fusion, index, well_classes], METERS | {"dissolved_oxygen": 8})
+    assert found["ph"].low < 7.6 < found["ph"].high
+    assert found["wqi_class"].label == "good" and "wqi" not in found
+    assert [note.partition("applied: ")[2] for note in notes] == ["it needs turbidity."]
+
+
+def test_the_index_of_measured_values_is_exact(index):
+    lab = {"total_nitrogen": 0.05, "total_phosphorus": 0.005, "cod": 2, "ammonium_n": 0.005}
+    best = answers([index], lab | {"dissolved_oxygen": 9, "ph": 7})[0]["wqi"]
+    assert (best.low, best.value, best.high, best.label) == (100, 100, 100, "excellent")
+
+
+def test_analyse_joins_photos_and_readings(index, limnolens, tmp_path):
+    (photo := tmp_path / "water.jpg").write_bytes(rendered(card=True).water[0])
+    readings = [f"--reading={id}={value}" for id, value in METERS.items()]
+    result = json.loads(limnolens("analyse", photo, "--model", index, *readings, "--json").stdout)
+    found = by_parameter(result["estimates"])
+    assert found["wqi"]["estimated_inputs"] == ["turbidity"] and found["wqi"]["indicative"]
+    assert found["wqi"]["low"] < found["wqi"]["value"] < found["wqi"]["high"]
+    assert found["ph"]["source"] == "meter"
+    assert "from 0 to 14" in limnolens("analyse", photo, "--reading", "ph=72", status=2).stderr
+
+
+def test_the_server_trains_a_classifier_and_feeds_it(tmp_path):
+    with Deployment("local", tmp_path) as deployment:
+        lake = Lake.create(deployment.serve())
+        lake.import_lab(made_up.rivers(40, months=(7,)).to_csv(index=False))
+        lake.run("train", study="nitrate-stack", features=["turbidity"], limit=5, promote=True)
+        (model,) = lake.get("/models")
+        assert model["live"] and lake.get(f"/models/{model['id']}/comparison") == []
+
+        sample = answer(lake.submit(rendered(card=True).water, latitude=22.5, longitude=113.5))
+        assert by_parameter(sample["estimates"])["nitrate_n"]["estimated_inputs"] == ["turbidity"]
+        read = lake.open(sample["id"], readings={"turbidity": 60})
+        nitrate = by_parameter(read["estimates"])["nitrate_n"]
+        assert (nitrate["label"], nitrate["estimated_inputs"]) == ("above 5 mg/L", [])
+        assert "nitrate_n" in lake.http.get("/export.csv").text
