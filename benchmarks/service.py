@@ -9,7 +9,9 @@ import tempfile
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
+from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +20,7 @@ import psutil
 from sqlalchemy import insert, select
 
 from benchmarks.public_data import PUBLIC_DATA
-from benchmarks.running_server import Server, peak_memory
+from benchmarks.running_server import ADMIN_TOKEN, Server, peak_memory
 from limnolens.campaign.extraction import extract
 from limnolens.protocol import Protocol
 from limnolens.simulation.samples import render_sample
@@ -27,6 +29,8 @@ from limnolens_api.store.tables import Sample
 
 SAMPLES, ROUNDS = 20, 3
 SIZES = 1000, 100_000
+BOUNDARY = uuid.uuid4().hex
+LAST_LINE = f"--{BOUNDARY}--\r\n".encode()
 
 
 def project(server: Server, slug: str):
@@ -46,6 +50,30 @@ def timed(work, processes) -> tuple[float, float]:
     return time.perf_counter() - started, used() - before
 
 
+def connect(server: Server) -> closing[HTTPConnection]:
+    """A bare client, since it shares the server's cores and a real phone would not."""
+    return closing(HTTPConnection(server.url.removeprefix("http://")))
+
+
+def file_part(field: str, jpeg: bytes) -> list[bytes]:
+    """The same picture as a file of its own."""
+    head = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="{field}"; filename="a.jpg"'
+    return [f"{head}\r\n\r\n".encode(), jpeg, uuid.uuid4().bytes + b"\r\n"]
+
+
+def send(phone: HTTPConnection, method: str, path: str, body: list[bytes]) -> None:
+    form = f"multipart/form-data; boundary={BOUNDARY}"
+    headers = {
+        "Authorization": f"Bearer {ADMIN_TOKEN}",
+        "Content-Length": str(sum(map(len, body))),
+        "Content-Type": form if method == "POST" else "application/json",
+    }
+    phone.request(method, f"/api/v1/projects/lake{path}", body, headers)
+    response = phone.getresponse()
+    answer = response.read()
+    assert response.status == 201, answer
+
+
 def uploads(folder: Path) -> None:
     (rendered,) = render_sample(seed=2027, photos=1, size=(4032, 3024), clutter=True).water
     upload_rates(folder / "rendered", rendered)
@@ -61,21 +89,23 @@ def upload_rates(folder: Path, photo: bytes) -> None:
             (folder / "photos" / f"S{site}" / f"{number}.jpg").write_bytes(jpeg + b"%d" % site)
 
     def whole(site: int) -> None:
-        files = [("water", ("a.jpg", jpeg + uuid.uuid4().bytes)) for jpeg in photos]
-        http.post("/samples", files=files, data={"site": f"S{site}"}).raise_for_status()
+        parts = [part for jpeg in photos for part in file_part("water", jpeg)]
+        label = f'--{BOUNDARY}\r\nContent-Disposition: form-data; name="site"\r\n\r\nS{site}\r\n'
+        with connect(server) as phone:
+            send(phone, "POST", "/samples", [*parts, label.encode(), LAST_LINE])
 
     def one_by_one(site: int) -> None:
         path = f"/samples/{uuid.uuid4()}"
-        http.put(path, json={"site": f"S{site}"}).raise_for_status()
-        for jpeg in photos:
-            files = {"file": ("a.jpg", jpeg + uuid.uuid4().bytes)}
-            http.post(f"{path}/photos", files=files).raise_for_status()
+        with connect(server) as phone:
+            send(phone, "PUT", path, [b'{"site": "S%d"}' % site])
+            for jpeg in photos:
+                send(phone, "POST", f"{path}/photos", [*file_part("file", jpeg), LAST_LINE])
 
     with (
         Server(folder / "data", "--no-worker") as server,
         ThreadPoolExecutor(2 * (os.cpu_count() or 1)) as phones,
     ):
-        http = project(server, "lake")
+        project(server, "lake")
         list(phones.map(whole, range(4)))
         ways = {
             "extract": (lambda: extract(folder / "photos", Protocol()), [psutil.Process()]),

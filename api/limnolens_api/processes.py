@@ -15,6 +15,15 @@ def become_child() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
+def reuse_freed_memory() -> None:
+    """Spares each photo thousands of page faults. Harmless with other allocators.
+
+    glibc returns freed memory to the system unless it has seen a larger block freed, up to 32 MB:
+    see M_MMAP_THRESHOLD in mallopt(3).
+    """
+    bytes(30_000_000)
+
+
 def _exit_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None

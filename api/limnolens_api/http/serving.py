@@ -12,6 +12,7 @@ import uvicorn
 from limnolens.errors import InputError
 from limnolens_api.http.app import create_app
 from limnolens_api.jobs.worker import supervised_worker
+from limnolens_api.processes import reuse_freed_memory
 from limnolens_api.runtime import Runtime
 
 _SHUTDOWN_PATIENCE_S = 10
@@ -48,4 +49,6 @@ def serve(runtime: Runtime, listener: socket.socket, *, with_worker: bool) -> No
         if with_worker:
             running.enter_context(supervised_worker(runtime.settings))
         gc.freeze()  # Or each full collection walks all that the imports made, for 200 ms.
+        gc.set_threshold(10_000)  # Most of a request's objects are then gone before a collection.
+        reuse_freed_memory()
         uvicorn.Server(config).run([listener])

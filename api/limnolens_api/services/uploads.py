@@ -1,11 +1,9 @@
 """Taking photos in. Examine, sync the file, commit the row, and only then answer."""
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 from uuid import UUID, uuid5
 
@@ -18,7 +16,6 @@ from limnolens.examination import Examination, examine
 from limnolens.photos.reading import photo_size
 from limnolens.protocol import Role
 from limnolens_api.errors import MissingError, UnavailableError
-from limnolens_api.pool import on_file
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.loaded_models import live_models
@@ -101,10 +98,7 @@ def on_pixels(
     width, height = photo_size(data, name)
     per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
     needed = width * height * per_pixel + 2 * len(data)
-    # A file takes a fraction of the processor time that the pool's pipe would.
-    with tempfile.TemporaryDirectory(prefix="limnolens-photo-") as scratch:
-        (path := Path(scratch, ORIGINAL)).write_bytes(data)
-        return runtime.pool.run(needed, on_file, work, path, name, *more)
+    return runtime.pool.run_on_bytes(needed, work, data, name, *more)
 
 
 def _examine(caller: Caller, uploads: Sequence[Upload]) -> Examined:
