@@ -17,12 +17,13 @@ COMMAND = (sys.executable, "-m", "limnolens_api")
 _PATIENCE_S = 240
 
 
-def eventually(look, what="the condition"):
-    """The first true result of `look()`."""
-    deadline = time.monotonic() + _PATIENCE_S
+def eventually(look, what="the condition", longest_pause_s=0.05):
+    """The first true result of `look()`. The longer it waits, the less often it looks."""
+    started = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        waited_s = time.monotonic() - started
+        assert waited_s < _PATIENCE_S, f"gave up waiting for {what}"
+        time.sleep(min(0.05 + waited_s / 5, longest_pause_s))
     return found
 
 

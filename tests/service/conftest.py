@@ -1,16 +1,15 @@
-"""Every test here runs on SQLite with local files, and again on PostgreSQL, S3 and Redis where
-.ci/services.sh has started them."""
+"""Every test here runs on SQLite with local files and, unless it is `local_only`, again on
+PostgreSQL, S3 and Redis where .ci/services.sh has started them."""
 
 import pytest
 
-from tests.service.support import CLUSTER_REQUIRED, Deployment, Lake, cluster_is_up, rendered
+from tests.service.support import CLUSTER_REQUIRED, LOCAL, Deployment, Lake, cluster_is_up, rendered
 
 _NO_CLUSTER = pytest.mark.skipif(
     not (cluster_is_up() or CLUSTER_REQUIRED), reason="source .ci/services.sh to run this"
 )
-# One xdist worker takes each group, so that it starts each shared server only once.
 _KINDS = [
-    pytest.param("local", marks=pytest.mark.xdist_group("service-local")),
+    LOCAL,
     pytest.param("cluster", marks=[pytest.mark.xdist_group("service-cluster"), _NO_CLUSTER]),
 ]
 

@@ -2,9 +2,10 @@ import os
 import subprocess
 import uuid
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 
+import pytest
 from sqlalchemy import create_engine, make_url, text
 
 from benchmarks.running_server import ADMIN_TOKEN, COMMAND, Process, Server, environment, eventually
@@ -13,6 +14,11 @@ from limnolens_api.store.files import Files
 
 CLUSTER_REQUIRED = os.environ.get("CI") == "true"
 _NUMBERS = count()
+
+# One xdist worker takes each group, so that it starts each shared server only once.
+LOCAL = pytest.param("local", marks=pytest.mark.xdist_group("service-local"))
+#: For a costly test in which the kind of store plays no part.
+local_only = pytest.mark.parametrize("kind", [LOCAL], indirect=True)
 
 
 def cluster_is_up():
@@ -56,15 +62,15 @@ class Deployment(ExitStack):
             command, env=environment(self.settings), capture_output=True, text=True
         )
 
+    @cached_property
     def database(self):
-        return Database(self.settings.get("database_url") or self.data / "limnolens.sqlite")
+        database = Database(self.settings.get("database_url") or self.data / "limnolens.sqlite")
+        self.callback(database.engine.dispose)
+        return database
 
     def query(self, sql, **values):
-        database = self.database()
-        with database.reading() as session:
-            rows = session.execute(text(sql), values).all()
-        database.engine.dispose()
-        return rows
+        with self.database.reading() as session:
+            return session.execute(text(sql), values).all()
 
     def stored_files(self, lake):
         ((id,),) = self.query("select id from projects where slug = :slug", slug=lake.slug)
@@ -161,9 +167,15 @@ class Lake:
     def import_lab(self, table, **fields):
         return self.finished(answer(self.send_lab(table, **fields), 202))
 
+    def ended(self, job):
+        def look():
+            found = self.get(f"/jobs/{job['id']}")
+            return found["finished_at"] and found
+
+        return eventually(look, f"job {job['id']}", longest_pause_s=1)
+
     def finished(self, job, state="succeeded"):
-        eventually(lambda: self.get(f"/jobs/{job['id']}")["finished_at"], f"job {job['id']}")
-        job = self.get(f"/jobs/{job['id']}")
+        job = self.ended(job)
         assert job["state"] == state, (job["error"], self.server.log.read_text("utf-8")[-3000:])
         return job
 

@@ -5,7 +5,15 @@ import re
 
 import pytest
 
-from tests.service.support import Lake, answer, by_parameter, distinct, refusal, rendered
+from tests.service.support import (
+    Lake,
+    answer,
+    by_parameter,
+    distinct,
+    local_only,
+    refusal,
+    rendered,
+)
 
 
 def test_the_demo_is_ready_to_explore(server):
@@ -28,6 +36,7 @@ def test_the_demo_is_ready_to_explore(server):
     assert layer.content.startswith(b"\x89PNG")
 
 
+@local_only
 def test_card_and_white_sheet_collectors_each_get_their_own_model(lake, photos):
     survey(lake, photos, "2026-03-14", lab_factor=1)
     rows = ["site,date,turbidity"]

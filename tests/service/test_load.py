@@ -12,7 +12,7 @@ from functools import cache
 from PIL import Image
 
 from benchmarks.running_server import peak_memory
-from tests.service.support import Lake, answer, distinct, refusal
+from tests.service.support import Lake, answer, distinct, local_only, refusal
 
 WIDTH, HEIGHT = 16320, 12240  # A real phone's 200 megapixels
 
@@ -72,6 +72,7 @@ def test_oversized_and_over_pixel_uploads_are_refused_in_bounded_memory(server, 
     assert peak[0] - before < 60e6
 
 
+@local_only
 def test_a_hurried_collector_is_slowed_and_eight_huge_photos_are_not_fatal(deployment, card):
     server = deployment.serve("--no-worker", uploads_per_minute=2, image_processes=3)
     lake = Lake.create(server)

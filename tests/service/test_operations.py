@@ -9,14 +9,13 @@ from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, Phase, given, settings, strategies
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.running_server import eventually
 from limnolens.imaging.screening import LIMITS
 from limnolens_api.store.tables import Base
-from tests.service.support import Lake, answer
+from tests.service.support import Lake, answer, local_only
 
 
 def test_the_migrations_build_the_declared_schema(shared, server):
-    with shared.database().snapshot() as connection:
+    with shared.database.snapshot() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
@@ -48,6 +47,7 @@ def test_the_catalogue_and_the_card_need_no_token(server):
     assert server.client("").get("/card.pdf").content.startswith(b"%PDF")
 
 
+@local_only
 def test_a_port_in_use_is_one_line(shared, server):
     done = shared.run("serve", "--port", server.url.rpartition(":")[2])
     assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "--port" in done.stderr
@@ -89,7 +89,8 @@ def test_schemathesis_finds_no_server_error(server, card):
 
         send()
     assert statuses >= {200, 201, 202, 204, 404, 422}
-    eventually(lambda: all(job["finished_at"] for job in lake.get("/jobs", limit=500)["items"]))
+    for job in lake.get("/jobs", limit=1)["items"]:  # They run in order.
+        lake.ended(job)
     assert not [
         job for job in lake.get("/jobs", limit=500)["items"] if "a fault" in (job["error"] or "")
     ]

@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 
-from tests.service.support import by_parameter
+from tests.service.support import by_parameter, local_only
 
 
 def wells(count):
@@ -16,6 +16,7 @@ def wells(count):
     return "\n".join(rows)
 
 
+@local_only
 def test_classes_and_samples_with_no_site_reach_the_report_and_the_export(lake):
     lake.change(limits={"nitrate_n": {"maximum": 10}})
     lake.import_lab(wells(60))

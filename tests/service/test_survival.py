@@ -170,7 +170,7 @@ def test_a_backup_taken_while_serving_restores_everything(shared, server, lake, 
         backing_up = shell.submit(shared.run, "backup", "--out", archive)
         for _ in range(200):
             answer(lake.submit([distinct(card.water[0])]))
-            if wait([backing_up], 0.3).done:
+            if wait([backing_up], 0.5).done:
                 break
     assert backing_up.result().returncode == 0, backing_up.result().stderr
 
