@@ -57,7 +57,7 @@ def test_a_streamed_workbook_reads_back_in_two_libraries(rows):
     sheets = [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(content))]
     assert all(sheet[0] == ("text", "number") and len(sheet) <= 4 for sheet in sheets)
     assert [row for sheet in sheets for row in sheet[1:]] == rows
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     read = [
         row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()[1:]
     ]
