@@ -59,7 +59,9 @@ def test_a_streamed_workbook_reads_back_in_two_libraries(rows):
     assert [row for sheet in sheets for row in sheet[1:]] == rows
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     read = [
-        row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python()[1:]
+        row
+        for name in book.sheet_names
+        for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()[1:]
     ]
     assert read == [[text, "" if number is None else number] for text, number in rows]
 
