@@ -55,6 +55,8 @@ class Learner:
         matrix = np.round(matrix / grain) * grain
         if self.jitter:
             matrix = np.random.default_rng(seed).normal(matrix, self.jitter * matrix.std(axis=0))
+        if "n_neighbors" in settings:
+            settings = {**settings, "n_neighbors": min(settings["n_neighbors"], len(matrix))}
         with config_context(skip_parameter_validation=True, assume_finite=True):
             return self.estimator(settings, seed).fit(matrix, y)
 
