@@ -94,16 +94,17 @@ def conclude(
     field: FieldNotes = _NO_NOTES,
 ) -> SampleResult:
     """The cheap step: run it again whenever a photo, a model or the standard changes."""
-    place = place_of(examinations, field)
-    if place.source == "given":
-        examinations = [moved_to(each, place) for each in examinations]
+    if (given := place_of([], field)).source:
+        examinations = [moved_to(each, given) for each in examinations]
     references = judge_references(examinations)
     photos = judge_water(examinations, references)
     # The same photo sent twice is one look at the water.
     good = list({each.verdict.sha256: each for each in photos if each.verdict.accepted}.values())
     calibration = _calibration(good)
     needed = protocol.card_photos_needed if calibration == "card" else protocol.photos_needed
-    taken_at = field.taken_at or _first_time(examinations)
+    # A stray photo from the gallery must not move the sample to its own day and place.
+    witnesses = [each.examination for each in [*(good or photos), *references]]
+    place, taken_at = place_of(witnesses, field), field.taken_at or _first_time(witnesses)
     colours = list(_sample_colours(good, calibration, taken_at))
     advice = sample_advice(photos, references, field.bottom_visible, place.accuracy_m)
     estimates: list[Estimate] = []

@@ -184,6 +184,13 @@ def test_protocol_advice_does_not_reject(tags, advice):
     assert (verdict.accepted, codes(verdict.advice)) == (True, advice)
 
 
+def test_a_rejected_stray_photo_does_not_date_or_place_the_sample():
+    elsewhere = Visit(50, 4, Visit().time - timedelta(days=900))
+    stray = scene(visit=elsewhere, **SMALL).water_photo(fault="debris")
+    result = analysed([stray, scene(**SMALL).water_photo()])
+    assert (result.taken_at, result.latitude) == (Visit().time, Visit().latitude)
+
+
 def test_photos_of_different_water_are_said_to_disagree():
     result = analysed([scene(level).water_photo(CARD) for level in (5, 5.2, 40)])
     assert "replicates-disagree" in codes(result.advice)
