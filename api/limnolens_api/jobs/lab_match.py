@@ -13,6 +13,7 @@ from limnolens_api.services import lab, placing
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.lab_frames import Matched, Values, match
 from limnolens_api.services.lab_visits import LabMatch, read_visits, visit_of
+from limnolens_api.services.maps import withdraw_maps
 from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
@@ -61,6 +62,8 @@ def _update_samples(run: Run, matched: Matched, stored: dict[int, Values]) -> No
                 session.execute(delete(LabValue).where(LabValue.sample_id == sample.id))
                 # One that was corrected meanwhile gets nothing now, and has queued another match.
                 values = matched.samples.get(visit_of(sample), {})
+                if _is_corrected(stored.get(sample.id, {}), values):
+                    withdraw_maps(session, sample)
                 _add(session, run.caller, values, sample_id=sample.id, day=sample.day)
                 refresh(session, run.caller, sample)
 
@@ -78,6 +81,10 @@ def _update_sites(run: Run, matched: Matched, stored: dict[tuple[str, date], Val
                 )
                 _add(session, caller, wanted.get((name, day), {}), site_id=site.id, day=day)
                 placing.drop_if_abandoned(session, site)
+
+
+def _is_corrected(before: Values, now: Values) -> bool:
+    return any(now.get(parameter) != value for parameter, value in before.items())
 
 
 def _add(session: Session, caller: Caller, values: Values, **visit: Any) -> None:

@@ -7,7 +7,7 @@ from limnolens_api.store.tables import Job, Sample
 
 
 def withdraw_maps(session: Session, sample: Sample) -> None:
-    """Call before a sample is changed, rejected or deleted."""
+    """Call before a sample is changed, rejected or deleted, or its lab values are corrected."""
     if sample.review != "approved":
         return
     shown = Job.project_id == sample.project_id, Job.kind == "map", Job.public
