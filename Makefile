@@ -1,7 +1,8 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-BENCHMARKS := photo_speed screening phone_check colour turbidity retraining tuning prediction lab_import maps service
+BENCHMARKS := photo_speed screening phone_check colour turbidity retraining tuning prediction lab_import maps service \
+	companions companions_speed
 
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE

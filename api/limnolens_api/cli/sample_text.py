@@ -23,7 +23,8 @@ def _summary(result: SampleResult) -> Iterator[str]:
     yield f"Calibration: {result.calibration}{', sky removed' if result.sky_corrected else ''}"
     colour, rough = result.colour, " (approximate)" if result.colour.approximate else ""
     if colour.forel_ule:
-        yield f"Colour: {colour.name}, Forel-Ule {colour.forel_ule}, hue {colour.hue_angle:.0f}°{rough}"
+        scale = f"Forel-Ule {colour.forel_ule}, hue {colour.hue_angle:.0f}°"
+        yield f"Colour: {colour.name}, {scale}{rough}"
     else:
         yield "Colour: off the Forel-Ule scale"
     if result.latitude is not None:

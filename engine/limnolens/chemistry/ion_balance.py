@@ -26,7 +26,7 @@ def _meq_per_l(id: str, mg_per_l: Floats | float) -> Floats:
     parameter = PARAMETERS[id]
     assert parameter.mg_per_mmol is not None
     charge = parameter.charge or _NITROGEN_CHARGES[id]
-    return (
+    return np.asarray(
         np.asarray(mg_per_l if id in _MAJOR else np.nan_to_num(mg_per_l))
         * charge
         / parameter.mg_per_mmol

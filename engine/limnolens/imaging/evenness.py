@@ -72,7 +72,7 @@ def _ripple(colour: Pixels, field: Mask) -> Floats:
 
 
 def _shading(colour: Pixels, view: View, ripple: Floats) -> Floats:
-    """Grows outwards from the commonest colour of the middle. A row a trend, a column an opponent."""
+    """Grown from the middle's commonest colour. A row a trend, a column an opponent."""
     rows, columns, trends = sample_places(view.field, 4 if view.field.sum() > 2000 else 1)
     samples, distance = colour[rows, columns], view.distance[rows, columns]
     middle = samples[distance <= np.median(distance)]

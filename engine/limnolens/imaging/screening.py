@@ -70,7 +70,7 @@ LIMITS = {
         "The photo is blurred. Wipe the lens, tap to focus and hold the phone still.",
     ),
     "colour": Rule(
-        "no-colour", "min", 1, "0 when a picture with light and dark parts is grey, or has a palette",
+        "no-colour", "min", 1, "0 when a picture with contrast is grey, or has a palette",
         "The photo has lost its colours. Send the original, taken with no filter.",
     ),
     "size": Rule(
@@ -78,7 +78,7 @@ LIMITS = {
         "This is only a thumbnail. Send the original photo.",
     ),
     "card_readable": Rule(
-        "blur", "min", 1, "0 when the card's shape shows but none of its corner squares can be read",
+        "blur", "min", 1, "0 when the card's shape shows but no corner square can be read",
         "The card cannot be read. Tap it on the screen to focus, hold the phone still, and use the "
         "back camera.",
     ),

@@ -225,5 +225,8 @@ class ModelCard(Record):
 
     def summary(self) -> dict[str, Any]:
         """As JSON, without what only prediction needs."""
-        bulky = {"targets": {"__all__": {"domain", "parts", "combiner"}}, "inputs": {"derived"}}
+        bulky: dict[str, Any] = {
+            "targets": {"__all__": {"domain", "parts", "combiner"}},
+            "inputs": {"derived"},
+        }
         return self.model_dump(mode="json", exclude=bulky | {"fallbacks": {"__all__": bulky}})

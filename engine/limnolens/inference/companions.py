@@ -45,7 +45,7 @@ class _Inputs:
     def values(self) -> Floats:
         """One row. A non-detect counts as half its limit, as it did in training."""
         halved = [0.5 if each.qualifier == "<" else 1 for each in self.given]
-        return np.array([[each.value for each in self.given]], float) * halved
+        return np.asarray(np.array([[each.value for each in self.given]], float) * halved)
 
     def draws(self) -> list[Floats]:
         """Rows that the true inputs might be. Estimates from one photo may err together or not,
@@ -103,7 +103,9 @@ def _vagueness(estimate: Estimate) -> tuple[bool, bool, float]:
 
 
 def _gather(columns: Sequence[Column], known: Mapping[str, Estimate]) -> _Inputs | None:
-    given = [known[each.parameter] for each in columns if each.parameter in known]
+    given = [
+        known[each.parameter] for each in columns if each.parameter and each.parameter in known
+    ]
     return _Inputs(given) if len(given) == len(columns) else None
 
 
@@ -156,7 +158,7 @@ def _predicted(
     if isinstance(target, ClassCard):
         return _classified(model, target, inputs, limit, day)
     own = model.predict_sample(target, inputs.values, day)
-    drawn = (model.predict_rows(target, rows, day).centre for rows in inputs.draws())
+    drawn = (model.predict_rows(target, rows, np.array([day])).centre for rows in inputs.draws())
     passed_on = max(np.quantile(np.abs(each - own.centre), COVERAGE) for each in drawn)
     widen = float(np.hypot(1, passed_on / max(own.half_width.item(), 1e-12)))
     confirmed = all(each.confirmed for each in inputs.estimated)

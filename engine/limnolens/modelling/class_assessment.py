@@ -64,7 +64,7 @@ class HeldOutClasses:
             balanced_accuracy=metrics.recall_score(truth, said, labels=present, average="macro"),
             precision=precision,
             sensitivity=sensitivity,
-            specificity=np.mean([np.mean(said[truth != at] != at) for at in testable] or 0),
+            specificity=float(np.mean([np.mean(said[truth != at] != at) for at in testable] or 0)),
             f1=f1,
             mcc=metrics.matthews_corrcoef(truth, said) if len(present) > 1 else 0,
             # Shares that differ a little between folds would give a constant a spurious area.

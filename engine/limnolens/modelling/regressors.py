@@ -31,7 +31,12 @@ _PENALISED_BOOSTING = _BOOSTING | {
 }
 
 # One thread: these tables are too small to gain from more.
-QUIET_LIGHTGBM = {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True}
+QUIET_LIGHTGBM: dict[str, Any] = {
+    "n_jobs": 1,
+    "verbose": -1,
+    "deterministic": True,
+    "force_col_wise": True,
+}
 light_booster = partial(LGBMRegressor, **QUIET_LIGHTGBM)
 extreme_booster = partial(XGBRegressor, n_jobs=1)
 

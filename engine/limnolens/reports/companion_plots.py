@@ -65,7 +65,9 @@ def confusion_plot(matrices: Mapping[str, Integers], labels: Sequence[str]) -> F
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1.15)
         for (true, said), count in np.ndenumerate(counts):
             colour = "white" if shares[true, said] > 0.6 else INK
-            axes.text(said, true, count or "", ha="center", va="center", color=colour, fontsize=8)
+            axes.text(
+                said, true, str(count or ""), ha="center", va="center", color=colour, fontsize=8
+            )
         axes.set_xticks(places, names, rotation=40, ha="right")
         axes.set_yticks(places, names if axes is panels[0] else [""] * len(names))
         axes.set_title(title, color=INK, fontsize=9.5)

@@ -10,9 +10,9 @@ from limnolens.photos import srgb
 # Outside these pixel values a grey is clipped or crushed, and says nothing.
 LOWEST_USABLE, HIGHEST_USABLE = 0.02, 0.965
 
-# ln(reflectance) is linear in: 1, ln(sRGB-decoded value), the step from sRGB's toe to a plain gamma,
-# three bends, and the squared distance from the frame's centre (vignetting). The prior, a mean and a
-# standard deviation for each, is what carries the curve below the darkest grey.
+# ln(reflectance) is linear in: 1, ln(sRGB-decoded value), the step from sRGB's toe to a plain
+# gamma, three bends, and the squared distance from the frame's centre (vignetting). The prior, a
+# mean and a standard deviation for each, is what carries the curve below the darkest grey.
 _PRIOR = np.array([[0, 1, 0.35, 0, 0, 0, 0], [10, 0.15, 0.3, 0.4, 0.6, 1, 0.15]])
 _RAW_PRIOR = np.array([[0, 1, 0, 0, 0, 0, 0], [10, *[1e-4] * 5, 0.3]])
 
