@@ -14,6 +14,7 @@ import cv2
 from benchmarks import baseline
 from benchmarks.public_data import PUBLIC_DATA
 from limnolens.analysis import analyse
+from limnolens.simulation.phone import Phone
 from limnolens.simulation.samples import render_sample
 
 SIZES = {"12 MP": (4032, 3024), "48 MP": (8064, 6048)}
@@ -102,6 +103,11 @@ def main() -> None:
             sample = render_sample(seed=2027, photos=1, size=size, clutter=True)
             (rendered[label],) = sample.write(folder / label)
             one_photo(f"{label} JPEG with the card, rendered", rendered[label])
+        noisy = Phone(noise=0.035)  # As large a file as a real phone writes
+        (path,) = render_sample(seed=2027, photos=1, size=SIZES["12 MP"], phone=noisy).write(
+            folder / "noisy"
+        )
+        one_photo(f"12 MP, the same at {path.stat().st_size / 1e6:.1f} MB", path)
         for path in (PUBLIC_DATA / "photos" / "phones" / file for file in REAL_FILES):
             if path.exists():
                 one_photo(f"12 MP {path.name}", path)

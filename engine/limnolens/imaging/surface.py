@@ -58,7 +58,9 @@ def survey(photo: Photo, view: View) -> Surface:
     kinds[burnt & ~_is_margin(kinds)] = Kind.GLARE
     kinds[view.covered] = Kind.CARD
     # A lighter margin may be the only water in the sun, and the middle a shadow.
-    sunlit = _is_margin(kinds) & _looks_sunlit(found, grain)
+    sunlit = _is_margin(kinds) & view.field
+    if sunlit.any():
+        sunlit &= _looks_sunlit(found, grain)
     water = (kinds == Kind.WATER) | sunlit | ((kinds == Kind.SHADOW) & (found.residual[0] > 0))
     return Surface(view, kinds, found.ripple, _light_step(found, water & view.field))
 
@@ -72,7 +74,7 @@ class _Blobs:
             found.differs.view(np.uint8)
         )
         self._members = np.flatnonzero(found.differs)
-        self._owners = self.labels.ravel()[self._members]
+        self._owners = self.labels.take(self._members).astype(np.intp)
         height, width = view.field.shape
         left, top, across, down, self.area = stats.T
         self.broad = self.area > _BROAD_SHARE * view.field.size
@@ -110,7 +112,7 @@ class _Blobs:
         return kinds
 
     def _mean(self, values: Pixels) -> Floats:
-        sums = np.bincount(self._owners, values.ravel()[self._members], len(self.area))
+        sums = np.bincount(self._owners, values.take(self._members), len(self.area))
         return np.asarray(sums / np.maximum(self.area, 1))
 
 
