@@ -170,3 +170,12 @@ def test_what_cannot_be_trained_is_refused_and_nothing_is_written(
 def test_an_unknown_study_is_refused_with_the_known_ones():
     with pytest.raises(InputError, match="colour-forest, ph-forest"):
         load_study("color-forest")
+
+
+def test_a_named_target_leaves_out_what_the_lab_rejected(save, tmp_path):
+    table = survey(13, photos=1).assign(status="Accepted")
+    table.loc[0, ["turbidity", "status"]] = 900, "Rejected"
+    card = train(
+        "colour-forest", save(table), tmp_path / "model", TrainOptions(targets=("turbidity",))
+    )
+    assert card.targets["turbidity"].validation.sites == 12

@@ -11,7 +11,7 @@ from limnolens.studies.study import Task
 
 
 def dataset(source: Source, task: Task, target: Column, per_photo: bool) -> Dataset:
-    measured = source.values(target) if task.measured is None else task.measured
+    measured = source.measured(target) if task.measured is None else task.measured
     named = source.sites != ""
     if named.any():
         source.note_rows(task.rows & ~named, "have no site and were left out")

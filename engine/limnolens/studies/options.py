@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
+from limnolens.chemistry.parameters import LIMITED_FROM_BELOW
 from limnolens.chemistry.standards import Limit, Standard, load_standard
 from limnolens.errors import InputError
 from limnolens.inference.inputs import Calibration, Column
 
-# For these, more is better, so a single number is a minimum. `wqi` is the index that
-# `seasonal-wqi` computes, and not a column of that name.
-_LIMITED_FROM_BELOW = ("dissolved_oxygen", "oxygen_saturation", "secchi_depth", "wqi")
+# `wqi` is the index that `seasonal-wqi` computes, and not a column of that name.
+_LIMITED_FROM_BELOW = (*LIMITED_FROM_BELOW, "wqi")
 _MONTHS = re.compile(r"(1[0-2]|0?[1-9])(?:-(1[0-2]|0?[1-9]))?")
 
 

@@ -118,6 +118,12 @@ class Source:
             self._values[key] = self._read(column)
         return self._values[key]
 
+    def measured(self, column: Column) -> Floats:
+        """The `values` that may be learnt from: no blanks, rejected results or impossible ones."""
+        if column.past or self._parameter_to_convert(column):
+            return self.values(column)
+        return np.where(self.table.results(column.name).isna(), np.nan, self.values(column))
+
     def _parameter_to_convert(self, column: Column) -> str | None:
         """Under another header, a known parameter may be in another unit."""
         same_header = (self.table.column(column.name) or "").lower() == column.name.lower()
@@ -143,7 +149,7 @@ class Source:
         if header == id:
             return True
         converted = self.table.parameter(id) if self.table.parameter_column(id) == header else None
-        written = self.table.numbers(header)
+        written = self.table.results(header)
         return converted is not None and np.allclose(converted, written, equal_nan=True)
 
     def _header(self, named: str | None, likely: str | None, role: str) -> str | None:
