@@ -96,3 +96,9 @@ def test_unmatched_rows_of_both_sides_are_shown(join):
 def test_an_ambiguous_photo_date_is_refused(join):
     with pytest.raises(InputError, match="YYYY-MM-DD"):
         join("A,,03/04/2025", "A,,2025-03-04,,,,5")
+
+
+def test_a_printed_code_matches_however_its_hyphens_are_typed(join):
+    photos = "A,llv997fr,2025-03-01 B,LL-EU-74CD,2025-03-01"
+    lab = ",LL-V99-7FR,2025-03-02,,,,11 ,LL-EU7-4CD,2025-03-02,,,,22"
+    assert join(photos, lab).frame["turbidity"].tolist() == [11, 22]

@@ -63,7 +63,9 @@ def issue_codes(caller: Caller, count: int) -> Labels:
     with caller.writing() as session:
         while len(codes) < count:
             code = with_check("".join(secrets.choice(ALPHABET) for _ in range(5)))
-            if session.get(Label, (caller.project.id, code)) is None:
+            is_new = session.get(Label, (caller.project.id, code)) is None
+            # In a lab's table, -DUP marks the duplicate of another bottle.
+            if is_new and not code.endswith("DUP"):
                 session.add(Label(project_id=caller.project.id, code=code))
                 codes.append(code)
         caller.record(session, "labels.issue", codes[0], count=count)

@@ -31,9 +31,15 @@ def _text(frame: pd.DataFrame, name: str) -> Cells:
     return Cells.of(cells.where(cells.notna(), "").to_numpy()).map(str)
 
 
+# The hyphens in a printed label such as LL-K79-2Q2 are only for the eye. It has no 0 or 1.
+_PRINTED_CODE = re.compile(r"(?i)ll[2-9a-z]{6}")
+
+
 def _code(name: str) -> str:
     """Equal for S01, s1 and S-1, but not for 1-11 and 11-1."""
     spaced = " ".join(words(re.sub(r"^(\d+)\.0$", r"\1", name)))
+    if _PRINTED_CODE.fullmatch(joined := spaced.replace(" ", "")):
+        return joined
     return re.sub(r"^(\D*)0+(?=\d)", r"\1", re.sub(r"(?<!\d) | (?!\d)", "", spaced))
 
 
