@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from limnolens.examination import Examination
-from limnolens.photos.metadata import is_position
+from limnolens.geodesy import distance_m, point
 from limnolens.protocol import FieldNotes
-
-_EARTH_RADIUS_M = 6_371_000
 
 
 @dataclass(frozen=True)
@@ -20,25 +18,13 @@ class Place:
     source: Literal["given", "exif"] | None = None
 
     def metres_to(self, other: "Place") -> float:
-        """For nearby places. NaN, which is neither near nor far, when one is unknown."""
-        if self.latitude is None or self.longitude is None:
-            return math.nan
-        if other.latitude is None or other.longitude is None:
-            return math.nan
-        east = (self.longitude - other.longitude + 180) % 360 - 180
-        degrees = math.hypot(
-            self.latitude - other.latitude, east * math.cos(math.radians(self.latitude))
-        )
-        return _EARTH_RADIUS_M * math.radians(degrees)
+        """NaN, which is neither near nor far, when one is unknown."""
+        here, there = point(self.latitude, self.longitude), point(other.latitude, other.longitude)
+        return distance_m(here, there) if here and there else math.nan
 
 
 def place_of(photos: Sequence[Examination], field: FieldNotes | None = None) -> Place:
-    if (
-        field
-        and field.latitude is not None
-        and field.longitude is not None
-        and is_position(field.latitude, field.longitude)
-    ):
+    if field and point(field.latitude, field.longitude):
         return Place(field.latitude, field.longitude, field.accuracy_m, "given")
     located = [each.metadata for each in photos if each.metadata.latitude is not None]
     best = min(located, key=lambda each: each.accuracy_m or math.inf, default=None)

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 from sqlalchemy import select
 
+from limnolens.geodesy import distance_m
 from limnolens_api.services.caller import Caller
-from limnolens_api.services.geodesy import distance_m
 from limnolens_api.services.schema import View
 from limnolens_api.store.tables import Sample, Site
 

@@ -12,7 +12,7 @@ from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.joining import Joined, join_lab
 from limnolens.chemistry.lab import LabImport, read_lab
 from limnolens.errors import InputError
-from limnolens_api.services.geodesy import Point, point
+from limnolens.geodesy import Point, point
 from limnolens_api.services.lab_visits import LabMatch, Visit, Visits
 from limnolens_api.services.schema import name_key
 from limnolens_api.store.tables import Json

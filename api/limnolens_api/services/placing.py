@@ -5,9 +5,9 @@ from itertools import count
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
+from limnolens.geodesy import Point, distance_m, latitude_span, point
 from limnolens_api.errors import ConflictError
 from limnolens_api.services.caller import Caller
-from limnolens_api.services.geodesy import Point, distance_m, latitude_span, point
 from limnolens_api.services.schema import name_key
 from limnolens_api.store.tables import LabValue, Sample, Site, SiteName
 

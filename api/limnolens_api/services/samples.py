@@ -7,10 +7,10 @@ from pydantic import model_validator
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
+from limnolens.geodesy import point
 from limnolens_api.errors import ConflictError, MissingError
 from limnolens_api.services import jobs, placing
 from limnolens_api.services.caller import Caller, InProject
-from limnolens_api.services.geodesy import point
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.maps import withdraw_maps
 from limnolens_api.services.notes import Correction, Notes

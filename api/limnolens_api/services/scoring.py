@@ -12,6 +12,7 @@ from limnolens.analysis import add_companions, conclude
 from limnolens.chemistry.parameters import MICROBES_AND_TOXINS
 from limnolens.chemistry.standards import Standard
 from limnolens.examination import Examination
+from limnolens.geodesy import point
 from limnolens.imaging.screening import Problem
 from limnolens.inference.estimates import Estimate, measured_estimate
 from limnolens.inference.model import Model
@@ -21,7 +22,6 @@ from limnolens_api.services import jobs, placing
 from limnolens_api.services.bottles import bottle_key
 from limnolens_api.services.caller import Caller, InProject
 from limnolens_api.services.flags import find_flags
-from limnolens_api.services.geodesy import point
 from limnolens_api.services.loaded_models import Models, models_with_ids
 from limnolens_api.services.notes import Notes
 from limnolens_api.services.sample_views import best_values, notes_of, values_of

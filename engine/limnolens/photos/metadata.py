@@ -11,6 +11,8 @@ from PIL.ExifTags import GPS, IFD, Base
 from PIL.Image import Exif
 from pydantic import BaseModel
 
+from limnolens.geodesy import point
+
 T = TypeVar("T")
 Tags = Mapping[int, Any]
 
@@ -64,11 +66,6 @@ def read_metadata(exif: Exif, image_format: str, size: tuple[int, int], turn: in
     )
 
 
-def is_position(latitude: float, longitude: float) -> bool:
-    """0, 0 is what phones write when they have no fix; a single zero is a real place."""
-    return abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude, longitude) != (0, 0)
-
-
 def _or_none(read: Callable[..., T], *tags: Any) -> T | None:
     try:
         return read(*tags)
@@ -95,7 +92,7 @@ def _position(gps: Tags) -> tuple[float, float] | None:
 
     latitude = degrees(gps[GPS.GPSLatitude], gps[GPS.GPSLatitudeRef])
     longitude = degrees(gps[GPS.GPSLongitude], gps[GPS.GPSLongitudeRef])
-    return (latitude, longitude) if is_position(latitude, longitude) else None
+    return point(latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
 
 
 def _shutter_time(tags: Tags) -> datetime:

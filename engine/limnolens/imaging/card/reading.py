@@ -81,8 +81,9 @@ def read_card(
     if not all(check.passed for check in checks):
         return refused, checks
     offsets = _offsets(patches, usable, printed, photo.profile.is_raw)
+    blue_cast = _blue_cast(clear)
     checks += screen(
-        card_tint=_blue_cast(clear),
+        card_tint=blue_cast,
         card_contrast=_dark_contrast(clear, printed),
         **_unevenness(patches, offsets),
     )
@@ -95,7 +96,7 @@ def read_card(
         darkest=printed[good.steps].min(),
         lightest=printed[good.steps].max(),
         pose=card_pose(card, photo),
-        blue_cast=_blue_cast(clear),
+        blue_cast=blue_cast,
     )
     return reading, checks
 
