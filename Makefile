@@ -1,13 +1,12 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-BENCHMARKS := photo_speed screening phone_check colour turbidity retraining tuning prediction lab_import maps service \
-	companions companions_speed
+ACCURACY := screening phone_check colour turbidity retraining maps companions
 
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench accuracy
 
 install: .venv/installed
 
@@ -32,4 +31,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
+	$(BIN)/python -m benchmarks.speed
+
+accuracy: install
+	for name in $(ACCURACY); do echo "== $$name"; $(BIN)/python -m benchmarks.accuracy.$$name || exit; done

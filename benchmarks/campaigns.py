@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from benchmarks.fit_starter import as_photographed
+from benchmarks.accuracy.fit_starter import as_photographed
 from benchmarks.gloria import load_gloria
 from limnolens.imaging.features import REFLECTANCE_NAMES
 

@@ -11,7 +11,7 @@ import limnolens_field
 import pytest
 from astral import Observer, sun
 
-from benchmarks.phone_check import check_in
+from benchmarks.accuracy.phone_check import check_in
 from limnolens import photo_advice, sample_advice
 from limnolens_api.services import bottles, flags
 from tests.browser.phone import JETTY, SCREEN, Phone

@@ -1,6 +1,6 @@
 """Maps: accuracy on four public sets, and the speed of kriging against PyKrige.
 
-python -m benchmarks.maps [accuracy] [speed] [--shuffles N] [--set NAME]
+python -m benchmarks.accuracy.maps [accuracy] [speed] [--shuffles N] [--set NAME]
 """
 
 import argparse

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks import campaigns, fit_starter
+from benchmarks import campaigns
+from benchmarks.accuracy import fit_starter
 from limnolens.chemistry.standards import Limit
 from limnolens.imaging.features import REFLECTANCE_NAMES
 from limnolens.inference.decisions import breaches

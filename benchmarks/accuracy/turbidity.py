@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from benchmarks.colour import paper_features
-from benchmarks.fit_starter import fit as fit_starter
+from benchmarks.accuracy.colour import paper_features
+from benchmarks.accuracy.fit_starter import fit as fit_starter
 from benchmarks.renderings import Trial, analysed, in_hand, random_print, small
 from limnolens.campaign.extraction import feature_rows
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES

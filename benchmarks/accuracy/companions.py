@@ -1,6 +1,6 @@
 """Accuracy of the companion studies on public data, through `train` and `predict`.
 
-python -m benchmarks.companions [STUDY...]
+python -m benchmarks.accuracy.companions [STUDY...]
 """
 
 import sys

@@ -1,0 +1,1 @@
+"""How fast each feature is: a module a subject, each with a `figures()` that measures them."""

@@ -1,0 +1,29 @@
+"""Prints every speed figure beside its target: python -m benchmarks.speed [SUBJECT...]"""
+
+import os
+import platform
+import sys
+from importlib import import_module
+
+SUBJECTS = (
+    "photos", "prediction", "lab_import", "tuning", "companions", "maps", "service", "scaling",
+)  # fmt: skip
+
+
+def main(subjects: list[str]) -> None:
+    if unknown := set(subjects) - set(SUBJECTS):
+        sys.exit(f"No benchmark is called {', '.join(unknown)}; there are {', '.join(SUBJECTS)}.")
+    print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
+    figures = []
+    for subject in subjects or SUBJECTS:
+        print(f"\n{subject}", flush=True)
+        for figure in import_module(f"benchmarks.speed.{subject}").figures():
+            print(figure, flush=True)
+            figures.append(figure)
+    print(
+        f"\n{sum(figure.missed for figure in figures)} of {len(figures)} figures missed a target."
+    )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,69 @@
+"""Timing two sides in one run, and holding the outcome against its target."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import psutil
+
+from benchmarks.running_server import peak_memory
+
+LIMNOLENS = sys.executable, "-m", "limnolens_api"
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    value: float
+    unit: str  # Follows the value: "x the baseline", " MB"
+    detail: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        too_low = self.at_least is not None and self.value < self.at_least
+        return too_low or (self.at_most is not None and self.value > self.at_most)
+
+    def __str__(self) -> str:
+        bounds = {">=": self.at_least, "<=": self.at_most}
+        target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound)
+        verdict = "MISSED" if self.missed else "met" if target else ""
+        value = f"{self.value:.{2 if self.value < 10 else 0}f}{self.unit}"
+        return f"  {self.work:<52}{value:<28}{target:<9}{verdict:<8}{self.detail}"
+
+
+def faster(work: str, ours_s: float, against: str, theirs_s: float, target: float | None) -> Figure:
+    detail = f"{duration(ours_s)} against {duration(theirs_s)}"
+    return Figure(work, theirs_s / ours_s, f"x {against}", detail, at_least=target)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def fastest(*calls: Callable[[], object], repeats: int = 9) -> list[float]:
+    """Each call's best time on the clock. They take turns, so a busy machine slows them alike."""
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(repeats):
+        for call, own in zip(calls, times, strict=True):
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [min(own) for own in times]
+
+
+def run(*command: object) -> None:
+    subprocess.run([*map(str, command)], check=True, capture_output=True)
+
+
+def cost(*command: object) -> tuple[float, float]:
+    """A command's seconds on the clock, and its peak memory in MB with all that it started."""
+    start = time.perf_counter()
+    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    with peak_memory(lambda: [process, *process.children(recursive=True)]) as peak:
+        if process.wait():
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+    return time.perf_counter() - start, peak[0] / 1e6
