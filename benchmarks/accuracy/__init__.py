@@ -1,1 +1,1 @@
-"""How right the answers are: a module a subject, each run as `python -m benchmarks.accuracy.NAME`."""
+"""How right the answers are: a module a subject, run as `python -m benchmarks.accuracy.NAME`."""
