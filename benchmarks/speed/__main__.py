@@ -20,9 +20,8 @@ def main(subjects: list[str]) -> None:
         for figure in import_module(f"benchmarks.speed.{subject}").figures():
             print(figure, flush=True)
             figures.append(figure)
-    print(
-        f"\n{sum(figure.missed for figure in figures)} of {len(figures)} figures missed a target."
-    )
+    missed = sum(figure.missed for figure in figures)
+    print(f"\n{missed} of {len(figures)} figures missed a target.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The starter model: indicative estimates from card photos, before a lake has any lab results.
 
-Four coefficients a parameter, fitted on GLORIA (Lehmann et al. 2023) by `benchmarks.accuracy.fit_starter`.
+Four coefficients a parameter, fitted on GLORIA (Lehmann et al. 2023) by
+`benchmarks.accuracy.fit_starter`.
 """
 
 import json
