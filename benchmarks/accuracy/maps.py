@@ -1,11 +1,10 @@
-"""Maps: accuracy on four public sets, and the speed of kriging against PyKrige.
+"""The accuracy of maps on four public sets.
 
-python -m benchmarks.accuracy.maps [accuracy] [speed] [--shuffles N] [--set NAME]
+python -m benchmarks.accuracy.maps [--shuffles N] [--set NAME]
 """
 
 import argparse
-import time
-import tracemalloc
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +15,8 @@ import pandas as pd
 
 from benchmarks.public_data import PUBLIC_DATA
 from limnolens.chemistry.tables import read_table
-from limnolens.mapping.covariance import Covariance
-from limnolens.mapping.kriging import Kriging
 from limnolens.mapping.mapper import Mapper
 from limnolens.mapping.options import MapOptions
-from limnolens.mapping.places import Places, Sites
 from limnolens.mapping.surfaces import Surface, score
 
 SPATIAL = PUBLIC_DATA / "spatial"
@@ -119,68 +115,17 @@ def accuracy(case: Case, shuffles: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def timed(call: Callable[[], object]) -> tuple[object, float, float]:
-    """The result, seconds of CPU and peak megabytes."""
-    tracemalloc.start()
-    start = time.process_time()
-    result = call()
-    seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return result, seconds, peak / 1e6
-
-
-def field(count: int) -> Sites:
-    random = np.random.default_rng(0)
-    xy = random.uniform(0, 5000, (count, 2))
-    values = np.sin(xy[:, 0] / 700) + np.cos(xy[:, 1] / 500) + random.normal(0, 0.2, count)
-    return Sites.measured(Places.in_open_water(xy), values)
-
-
-def square(side: int) -> tuple[np.ndarray, Places]:
-    axis = np.linspace(0, 5000, side)
-    return axis, Places.in_open_water(np.stack(np.meshgrid(axis, axis), -1).reshape(-1, 2))
-
-
-def speed() -> None:
-    """Both krige value and variance under one variogram, so that their results can be compared."""
-    from pykrige.ok import OrdinaryKriging
-
-    sites, (axis, cells) = field(500), square(500)
-    variogram = {"psill": 1, "range": 3 * 900, "nugget": 0.04}
-    peer = OrdinaryKriging(*sites.places.xy.T, sites.values, "exponential", variogram)
-    kriging = Kriging(sites, covariance=Covariance(sill=1, range_m=900, nugget=0.04))
-    ours, seconds, peak_mb = timed(lambda: kriging.predict_with_variance(cells))
-    print(f"500 sites, 250,000 cells: {seconds:.2f} s, {peak_mb:.0f} MB")
-    for backend in ("vectorized", "C"):
-        theirs, peer_s, peer_mb = timed(
-            lambda b=backend: peer.execute("grid", axis, axis, backend=b)
-        )
-        gap = np.abs(np.reshape(theirs, (2, -1)) - ours).max()
-        print(
-            f"  PyKrige {backend}: {peer_s:.2f} s ({peer_s / seconds:.1f} times), "
-            f"{peer_mb:.0f} MB; largest difference {gap:.0e}"
-        )
-    for count, side in ((500, 1000), (20_000, 500)):
-        sites, (_, cells) = field(count), square(side)
-        _, seconds, peak_mb = timed(lambda s=sites, c=cells: Kriging(s).predict_with_variance(c))
-        print(f"{count:,} sites, {side**2:,} cells, fit too: {seconds:.2f} s, {peak_mb:.0f} MB")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["accuracy", "speed"])
     parser.add_argument("--shuffles", type=int, default=10)
     parser.add_argument("--set", action="append", choices=CASES)
     asked = parser.parse_args()
-    if "accuracy" in asked.parts and not SPATIAL.is_dir():
-        print("The public data sets are absent; set LIMNOLENS_DATA.")
-    elif "accuracy" in asked.parts:
-        for name in asked.set or CASES:
-            table = accuracy(CASES[name](), asked.shuffles)
-            means = ", ".join(f"{column} {mean:.3f}" for column, mean in table.mean().items())
-            print(f"{name}: {means}; most behind {table['behind'].max():.3f}", flush=True)
-    if "speed" in asked.parts:
-        speed()
+    if not SPATIAL.is_dir():
+        sys.exit("The public data sets are absent; set LIMNOLENS_DATA.")
+    for name in asked.set or CASES:
+        table = accuracy(CASES[name](), asked.shuffles)
+        means = ", ".join(f"{column} {mean:.3f}" for column, mean in table.mean().items())
+        print(f"{name}: {means}; most behind {table['behind'].max():.3f}", flush=True)
 
 
 if __name__ == "__main__":

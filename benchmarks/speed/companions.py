@@ -1,17 +1,14 @@
 """`train`, with its report, against each study's search written plainly in scikit-learn.
 
-python -m benchmarks.companions_speed [--scaling] [STUDY...]
-
 The plain search is validated as ours is, by running it again for each fold, and writes no model
 or report. All of it would take hours, so one run is timed, on a share of each large grid, and
-multiplied up. Times are CPU seconds.
+multiplied up. Each side runs on one core.
 """
 
-import argparse
 import tempfile
-import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -26,8 +23,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 from benchmarks import companions_data as data
+from benchmarks.speed.measuring import Figure, faster, fastest
 from limnolens.modelling.class_contest import LEARNERS
 from limnolens.modelling.grey_wolf import grey_wolf
 from limnolens.modelling.learners import Learner
@@ -36,16 +35,14 @@ from limnolens.modelling.schemes import SITE_FOLDS
 from limnolens.studies.registry import load_study
 from limnolens.studies.training import TrainOptions, train
 
-POINTS_TIMED = 4
+POINTS_TIMED = 3
 _FOLDS = KFold(5, shuffle=True, random_state=0)
 #: The five folds' runs have four fifths of the rows each, and the last run has all.
 _RUNS = SITE_FOLDS * 0.8 + 1
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    return fastest(work, repeats=1)[0]
 
 
 def _grid_seconds(learners: Sequence[Learner], matrix: np.ndarray, y: np.ndarray) -> float:
@@ -97,62 +94,69 @@ def plain_stack(matrix: np.ndarray, y: np.ndarray) -> float:
     return seconds(run)
 
 
-def _resized(frame: pd.DataFrame, rows: int) -> pd.DataFrame:
-    """Rows beyond the table's own are copies at new sites, their numbers moved by 2 %."""
-    rng, copies = np.random.default_rng(0), [frame]
-    numbers = frame.select_dtypes(float).columns
-    while sum(map(len, copies)) < rows:
-        moved = frame[numbers] * rng.lognormal(0, 0.02, frame[numbers].shape)
-        copies.append(frame.assign(**moved, site=frame.site + f"-{len(copies)}"))
-    return pd.concat(copies).sample(rows, random_state=0)
-
-
 def _georgia() -> pd.DataFrame:
     frame = pd.read_csv(data.GEORGIA_TRAIN, dtype={"station": str})
     return frame.drop(columns=["day", "group"]).rename(columns={"station": "site"})
 
 
-# Each study's table, the paper's number of rows, the target, our options, and the plain search.
-STUDIES = {
-    "ph-fusion": (_georgia, 15_651, "target", {}, plain_fusion),
-    "seasonal-wqi": (data.hong_kong, 208, "wqi", {"seasons": ("wet=4-9", "dry=10-3")}, plain_index),
-    "wqi-class": (data.telangana, 422, "wqi_class", {}, plain_classes),
-    "nitrate-stack": (data.maharashtra, 792, "Nitrate N", {"limit": 2.26}, plain_stack),
+@dataclass(frozen=True)
+class Case:
+    whole: Callable[[], pd.DataFrame]
+    papers_rows: int
+    target: str
+    #: The seconds that one run of the plain search takes.
+    plain: Callable[[np.ndarray, np.ndarray], float]
+    #: Runs beyond `_RUNS`: the check on later dates, or the split-ratio table.
+    more_runs: float = 0
+    seasons: tuple[str, ...] = ()
+    limit: float | None = None
+
+    def table(self, times: int = 1) -> pd.DataFrame:
+        """Rows beyond the table's own are copies at new sites, their numbers moved by 2 %."""
+        frame, rows = self.whole(), times * self.papers_rows
+        rng, copies = np.random.default_rng(0), [frame]
+        numbers = frame.select_dtypes(float).columns
+        while sum(map(len, copies)) < rows:
+            moved = frame[numbers] * rng.lognormal(0, 0.02, frame[numbers].shape)
+            copies.append(frame.assign(**moved, site=frame.site + f"-{len(copies)}"))
+        return pd.concat(copies).sample(rows, random_state=0)
+
+    def options(self, table: pd.DataFrame) -> TrainOptions:
+        inputs = tuple(table.select_dtypes(float).columns.drop(self.target, errors="ignore"))
+        own = {"seasons": self.seasons, "limit": self.limit}
+        return TrainOptions(targets=(self.target,), features=inputs, **own)
+
+
+CASES = {
+    "ph-fusion": Case(_georgia, 15_651, "target", plain_fusion, 0.7),
+    "seasonal-wqi": Case(data.hong_kong, 208, "wqi", plain_index, 0.7, ("wet=4-9", "dry=10-3")),
+    "wqi-class": Case(data.telangana, 422, "wqi_class", plain_classes),
+    "nitrate-stack": Case(data.maharashtra, 792, "Nitrate N", plain_stack, 3, limit=2.26),
 }
-#: Runs beyond `_RUNS`: the check on later dates, and the split-ratio table.
-_MORE_RUNS = {"ph-fusion": 0.7, "seasonal-wqi": 0.7, "nitrate-stack": 3}
 
 
-def measure(study: str, scaling: bool, folder: Path) -> str:
-    table, rows, target, more, plain = STUDIES[study]
-    whole = table()
-    inputs = whole.select_dtypes(float).columns.drop(target, errors="ignore")
-    options = TrainOptions(targets=(target,), features=tuple(inputs), **more)
+def public_cases() -> dict[str, Case]:
+    if data.STUDIES.is_dir():
+        return CASES
+    print("  The companion studies are left out: set LIMNOLENS_DATA to the public data sets.")
+    return {}
 
-    def ours(count: int) -> float:
-        path = data.saved(_resized(whole, count), folder)
-        return seconds(partial(train, study, path, folder / "model", options))
 
-    took = ours(rows)
-    if scaling:
-        return f"{rows:,} rows {took:.0f} s; ten times as many {ours(10 * rows):.0f} s"
-    frame = _resized(whole, rows)
+def _compare(study: str, case: Case, folder: Path) -> Figure:
+    table = case.table()
+    options, path = case.options(table), data.saved(table, folder)
+    ours_s = seconds(partial(train, study, path, folder / "model", options))
+    inputs = table[list(options.features)]
     with warnings.catch_warnings(action="ignore"):
-        once = plain(scale(frame[inputs].fillna(frame[inputs].median())), frame[target].to_numpy())
-    theirs = once * (_RUNS + _MORE_RUNS.get(study, 0))
-    return f"{rows:,} rows {took:.0f} s; plainly {theirs:.0f} s; {theirs / took:.1f} times as fast"
+        once_s = case.plain(scale(inputs.fillna(inputs.median())), table[case.target].to_numpy())
+    work, plain_s = f"{study}, {len(table):,} rows", once_s * (_RUNS + case.more_runs)
+    figure = faster(work, ours_s, "the plain search", plain_s, target=2)
+    return replace(figure, detail=f"{figure.detail}, extrapolated from one fold's search")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("studies", nargs="*", default=list(STUDIES))
-    parser.add_argument("--scaling", action="store_true", help="time ten times the rows instead")
-    arguments = parser.parse_args()
-    for study in arguments.studies:
-        load_study(study)  # so that imports are not timed
-        with tempfile.TemporaryDirectory() as folder:
-            print(f"{study}: {measure(study, arguments.scaling, Path(folder))}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def figures() -> Iterator[Figure]:
+    for study, case in public_cases().items():
+        load_study(study)  # so that neither side's imports are timed
+        with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+            figure = _compare(study, case, Path(folder))
+        yield figure

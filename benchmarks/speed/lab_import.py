@@ -1,20 +1,17 @@
-"""Lab import against `pandas.read_csv` as text, on made-up tables of a million rows.
+"""Lab import against `pandas.read_csv` as text, on made-up tables of a million rows."""
 
-python -m benchmarks.lab_import [ROWS]
-"""
-
-import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.speed.measuring import Figure, duration, fastest
 from limnolens.chemistry.lab import read_lab
 
-TARGET_RATIO = 4
+ROWS = 1_000_000
 # Name, unit and a typical value.
 ANALYTES = (
     ("Turbidity", "NTU", 20),
@@ -70,32 +67,13 @@ def logger_table(rows: int, random: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _cpu_seconds(work: Callable[[], object]) -> float:
-    """The best of three."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def _compare(name: str, path: Path) -> None:
-    plain = _cpu_seconds(lambda: pd.read_csv(path, dtype=str))
-    ours = _cpu_seconds(lambda: read_lab([path]))
-    results = len(read_lab([path]).results)
-    print(f"{name:<8}{results:>12,}{plain:>11.2f} s{ours:>10.2f} s{ours / plain:>8.1f}x")
-
-
-def main(rows: int = 1_000_000) -> None:
-    print(f"Lab import of {rows:,} rows, CPU time; target: within {TARGET_RATIO}x of read_csv")
-    print(f"{'table':<8}{'results':>12}{'read_csv':>13}{'read_lab':>12}{'ratio':>9}")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, make in (("long", long_table), ("wide", wide_table), ("logger", logger_table)):
-            path = Path(folder, f"{name}.csv")
-            make(rows, np.random.default_rng(0)).to_csv(path, index=False)
-            _compare(name, path)
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+def figures() -> Iterator[Figure]:
+    for name, make in (("long", long_table), ("wide", wide_table), ("logger", logger_table)):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "lab.csv")
+            make(ROWS, np.random.default_rng(0)).to_csv(path, index=False)
+            sides = partial(read_lab, [path]), partial(pd.read_csv, path, dtype=str)
+            ours_s, plain_s = fastest(*sides, repeats=3)
+        work = f"Lab import, a million rows, {name} table"
+        detail = f"{duration(ours_s)} against {duration(plain_s)}"
+        yield Figure(work, ours_s / plain_s, "x read_csv's time", detail, at_most=4)

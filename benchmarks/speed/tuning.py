@@ -1,13 +1,13 @@
-"""Tuning and nested training against GridSearchCV, in CPU seconds.
+"""Tuning and nested training of `colour-forest` against GridSearchCV on the paper's grid.
 
-GridSearchCV's time follows the number of trees, so by default it searches a sixth of the grid,
-with every forest size, and its time is multiplied by six. `--full` searches all 144 points.
+GridSearchCV's time follows the number of trees, so it searches a twelfth of the grid, with every
+forest size and leaf size, and its time is multiplied up.
 """
 
-import sys
+import os
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +15,10 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
 
 from benchmarks.made_up_survey import PARAMETERS, survey
+from benchmarks.speed.measuring import Figure, duration, faster, fastest
 from limnolens.imaging.features import FEATURE_NAMES
-from limnolens.modelling.folds import INNER_FOLDS, grouped_folds
+from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.folds import INNER_FOLDS, Fold, grouped_folds
 from limnolens.modelling.forests import PAPER_GRID, tune_forest
 from limnolens.studies.colour_forest import STUDY
 from limnolens.studies.datasets import dataset
@@ -24,38 +26,42 @@ from limnolens.studies.options import TrainOptions
 from limnolens.studies.source import Source
 from limnolens.studies.training import train
 
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+_TIMED_GRID = PAPER_GRID._replace(max_depth=(5,), min_samples_split=(3,))
+_EXTRAPOLATED = "extrapolated from a twelfth of the grid"
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        survey(15).to_csv(table := Path(folder) / "survey.csv", index=False)
-        source = Source(table, TrainOptions(targets=("turbidity",)))
-        task = STUDY.task(source)
-        data = dataset(source, task, task.targets[0], per_photo=True)
-        whole = cpu_seconds(lambda: train("colour-forest", table, Path(folder) / "model"))
-    folds = grouped_folds(data.site, INNER_FOLDS, 0)
-    sixth = PAPER_GRID._replace(max_depth=(3, None), min_samples_split=(3,))
-    grid = PAPER_GRID if "--full" in sys.argv else sixth
+def _grid_search_seconds(data: Dataset, folds: list[Fold]) -> float:
     search = GridSearchCV(
         RandomForestRegressor(max_features="sqrt", random_state=0),
-        grid._asdict(),
+        _TIMED_GRID._asdict(),
         scoring="neg_mean_squared_error",
         cv=[tuple(map(np.flatnonzero, fold)) for fold in folds],
+        refit=False,
     )
-    ours = cpu_seconds(lambda: tune_forest(data, FEATURE_NAMES, folds, 0))
-    plain = cpu_seconds(lambda: search.fit(data.matrix(FEATURE_NAMES), data.y))
-    plain *= len(PAPER_GRID.points()) / len(grid.points())
-    print(f"Tuning, 144 points x 5 folds: {ours:.2f} s against {plain:.0f} s, {plain / ours:.0f}x")
-    print(
-        f"Nested training of {len(PARAMETERS)} parameters, with export and report: {whole:.1f} s, "
-        f"{whole / (len(PARAMETERS) * plain):.1%} of {len(PARAMETERS)} such searches"
-    )
+    (timed_s,) = fastest(lambda: search.fit(data.matrix(FEATURE_NAMES), data.y), repeats=1)
+    return timed_s * len(PAPER_GRID.points()) / len(_TIMED_GRID.points())
 
 
-if __name__ == "__main__":
-    main()
+def figures() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        survey(15).to_csv(table := Path(folder, "survey.csv"), index=False)
+        source = Source(table, TrainOptions(targets=("turbidity",)))
+        (whole_s,) = fastest(
+            lambda: train("colour-forest", table, Path(folder, "model")), repeats=1
+        )
+    task = STUDY.task(source)
+    data = dataset(source, task, task.targets[0], per_photo=True)
+    folds = grouped_folds(data.site, INNER_FOLDS, 0)
+    (ours_s,) = fastest(lambda: tune_forest(data, FEATURE_NAMES, folds, 0))
+    plain_s = _grid_search_seconds(data, folds)
+    tuning = faster("Tuning, 144 points in 5 folds, one core", ours_s, "GridSearchCV", plain_s, 30)
+    yield replace(tuning, detail=f"{tuning.detail}, {_EXTRAPOLATED}")
+    # Training uses every core, so the paper's search is credited with a perfect use of them too.
+    papers_s = len(PARAMETERS) * plain_s / (os.cpu_count() or 1)
+    yield Figure(
+        "Nested training and report, 5 parameters, 15 sites",
+        100 * whole_s / papers_s,
+        " % of the paper's search",
+        f"{duration(whole_s)} against {duration(papers_s)}, {_EXTRAPOLATED} and one core",
+        at_most=25,
+    )
