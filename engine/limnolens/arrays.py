@@ -1,4 +1,4 @@
-"""Names for the array types in signatures."""
+"""Names for the array types in signatures, and a way to take rows a few at a time."""
 
 from typing import Any
 
@@ -10,3 +10,8 @@ Integers = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 # A picture, or a plane of one. OpenCV's own types do not tell whole numbers from floats.
 Pixels = NDArray[Any]
+
+
+def batches(rows: Floats, size: int) -> list[Floats]:
+    """At least one, so that no rows still give a result of the right shape."""
+    return [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]

@@ -1,6 +1,7 @@
 """The heavy step: everything that needs one photo's pixels, kept as a small record."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
@@ -51,11 +52,13 @@ class Inspection:
 
 
 def examine(data: bytes, name: str, role: Role, protocol: Protocol) -> Examination:
-    photo = read_photo(data, name)
+    with ThreadPoolExecutor(1) as beside:  # Hashing takes a tenth as long as decoding.
+        digest = beside.submit(hashlib.sha256, data)
+        photo = read_photo(data, name)
     found = inspect_water(photo, protocol) if role == "water" else None
     return Examination(
         file=name,
-        sha256=hashlib.sha256(data).hexdigest(),
+        sha256=digest.result().hexdigest(),
         role=role,
         metadata=photo.metadata,
         to_srgb=photo.profile.to_srgb.tolist(),

@@ -78,12 +78,18 @@ def _shading(colour: Pixels, view: View, ripple: Floats) -> Floats:
     middle = samples[distance <= np.median(distance)]
     reach = 0.6 * _PATCH_TOLERANCE + 2 * ripple
     candidates = middle[:: max(len(middle) // 24, 1)]
-    alike = np.all(np.abs(middle[:, None] - candidates) < reach, axis=2)
+    alike = _all_within(middle[:, None] - candidates, reach)
     shading = np.zeros((4, 3))
     shading[0] = np.median(middle[alike[:, alike.sum(axis=0).argmax()]], axis=0)
     for _ in range(3):
-        kept = np.all(np.abs(samples - trends @ shading) < reach, axis=1)
+        kept = _all_within(samples - trends @ shading, reach)
         if kept.any():
             normal = trends[kept].T @ trends[kept] + kept.sum() * _SHADING_PENALTY
             shading = np.linalg.solve(normal, trends[kept].T @ samples[kept])
     return shading
+
+
+def _all_within(differences: Floats, reach: Floats) -> Mask:
+    """Opponent by opponent, since NumPy is slow along so short an axis."""
+    first, second, third = (np.abs(differences[..., axis]) < reach[axis] for axis in range(3))
+    return np.asarray(first & second & third)

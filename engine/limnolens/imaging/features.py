@@ -21,8 +21,13 @@ ANGULAR_FEATURES = ("hsv_h",)
 # Darker than any natural water; keeps ratios and logarithms finite.
 MIN_REFLECTANCE = 1e-4
 
-_BT601_LUMA = np.array([0.299, 0.587, 0.114])
-_BT601_U_MAX, _BT601_V_MAX = 0.436, 0.615
+_WHITE_XYZ = srgb.SRGB_TO_XYZ.sum(axis=1)
+_TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]]).T
+# Analogue YUV: ITU-R BT.601 luma, and blue and red less luma, scaled to 0.436 and 0.615.
+_LUMA = np.array([0.299, 0.587, 0.114])
+_TO_YUV = np.column_stack(
+    [_LUMA, ([0, 0, 1] - _LUMA) * 0.436 / (1 - 0.114), ([1, 0, 0] - _LUMA) * 0.615 / (1 - 0.299)]
+)
 
 
 def colour_features(linear_rgb: ArrayLike) -> Floats:
@@ -38,33 +43,22 @@ def colour_features(linear_rgb: ArrayLike) -> Floats:
     encoded = srgb.encode(linear)
     xyz = linear @ srgb.SRGB_TO_XYZ.T
     ratios = encoded[..., [0, 1, 0]] / encoded[..., [1, 2, 2]]
-    return np.concatenate([encoded, lab(xyz), _hsv(encoded), _yuv(encoded), xyz, ratios], axis=-1)
+    spaces = encoded, lab(xyz), _hsv(encoded), encoded @ _TO_YUV, xyz, ratios
+    return np.concatenate(spaces, axis=-1)
 
 
 def lab(xyz: Floats) -> Floats:
     """CIE 1976 L*a*b* (CIE 15:2004, 8.2.1)."""
-    relative = xyz / srgb.SRGB_TO_XYZ.sum(axis=1)
+    relative = xyz / _WHITE_XYZ
     curved = np.where(relative > (6 / 29) ** 3, np.cbrt(relative), relative * 841 / 108 + 4 / 29)
-    x, y, z = np.moveaxis(curved, -1, 0)
-    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+    return np.asarray(curved @ _TO_LAB - (16, 0, 0))
 
 
 def _hsv(encoded: Floats) -> Floats:
     """The hexcone model (Smith 1978)."""
-    red, green, blue = np.moveaxis(encoded, -1, 0)
-    value, chroma = encoded.max(axis=-1), np.ptp(encoded, axis=-1)
-    divisor = np.where(chroma > 0, chroma, 1)
-    sector = np.select(
-        [value == red, value == green],
-        [(green - blue) / divisor, (blue - red) / divisor + 2],
-        (red - green) / divisor + 4,
-    )
+    red, green, blue = encoded[..., 0], encoded[..., 1], encoded[..., 2]
+    value = np.maximum(np.maximum(red, green), blue)
+    chroma = value - np.minimum(np.minimum(red, green), blue)
+    unless_red = np.where(value == green, blue - red + 2 * chroma, red - green + 4 * chroma)
+    sector = np.where(value == red, green - blue, unless_red) / np.where(chroma > 0, chroma, 1)
     return np.stack([60 * sector % 360, chroma / value, value], axis=-1)
-
-
-def _yuv(encoded: Floats) -> Floats:
-    """Analogue YUV (ITU-R BT.601 luma)."""
-    luma = encoded @ _BT601_LUMA
-    u = _BT601_U_MAX * (encoded[..., 2] - luma) / (1 - _BT601_LUMA[2])
-    v = _BT601_V_MAX * (encoded[..., 0] - luma) / (1 - _BT601_LUMA[0])
-    return np.stack([luma, u, v], axis=-1)

@@ -36,16 +36,19 @@ class Profile:
 SRGB = Profile(srgb.decode(_CODES), np.eye(3))
 
 
+def profile_of(image: Image.Image) -> Profile | None:
+    """None where the pixels must be converted, by `in_rgb`."""
+    icc = image.info.get("icc_profile")
+    return from_icc(icc) if icc else SRGB
+
+
 def in_rgb(image: Image.Image) -> tuple[Image.Image, Profile]:
     """The image as RGB, and the profile that its values are in."""
-    icc = image.info.get("icc_profile", b"")
-    profile = from_icc(icc) if icc else SRGB
+    profile = profile_of(image)
     if profile is None:
+        icc = io.BytesIO(image.info["icc_profile"])
         with suppress(ImageCms.PyCMSError):  # A profile for some other kind of pixel
-            image = (
-                ImageCms.profileToProfile(image, io.BytesIO(icc), _srgb_icc(), outputMode="RGB")
-                or image
-            )
+            image = ImageCms.profileToProfile(image, icc, _srgb_icc(), outputMode="RGB") or image
     return (image if image.mode == "RGB" else image.convert("RGB")), profile or SRGB
 
 

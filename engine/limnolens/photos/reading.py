@@ -3,12 +3,11 @@
 import io
 import struct
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import Base
@@ -16,10 +15,11 @@ from PIL.ExifTags import Base
 from limnolens import limits
 from limnolens.arrays import Floats, Pixels
 from limnolens.errors import InputError, LimitError
-from limnolens.photos import heif, raw
+from limnolens.photos import heif, jpeg, raw
 from limnolens.photos.metadata import Metadata, read_metadata
-from limnolens.photos.profiles import Profile, in_rgb
-from limnolens.photos.scaling import reduced
+from limnolens.photos.orientation import SIDEWAYS, upright
+from limnolens.photos.profiles import Profile, in_rgb, profile_of
+from limnolens.photos.scaling import halving_factor, reduced
 
 PHOTO_SUFFIXES = (
     ".jpg", ".jpeg", ".jfif", ".heic", ".heif", ".hif", ".dng", ".png", ".tif", ".tiff", ".webp",
@@ -33,15 +33,6 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
-_UPRIGHT: dict[int, Callable[[Pixels], Pixels]] = {
-    2: lambda pixels: cv2.flip(pixels, 1),
-    3: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_180),
-    4: lambda pixels: cv2.flip(pixels, 0),
-    5: cv2.transpose,
-    6: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE),
-    7: lambda pixels: cv2.flip(cv2.transpose(pixels), -1),
-    8: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
-}
 
 
 @dataclass(frozen=True)
@@ -81,14 +72,14 @@ def read_photo(data: bytes, name: str, side: int | None = WORKING_SIDE) -> Photo
             return Photo(_reduced(pixels, side), profile, metadata)
         turn, image_format, size = exif.get(Base.Orientation, 1), image.format or "", image.size
         if image_format == "HEIF":
-            pixels, profile = heif.decode(data)
+            pixels, profile = heif.decode(data, side)
             metadata = read_metadata(exif, "HEIF", size, image.info["original_orientation"] or 1)
             return Photo(_reduced(pixels, side), profile, metadata)
-        pixels, profile = _decode(image, side)
+        pixels, profile = _by_jpeg(image, data, side) or _by_pillow(image, side)
         paletted = image.mode == "P"
     # Pillow turns a TIFF upright by itself.
-    if turn in _UPRIGHT and image_format != "TIFF":
-        pixels, size = _UPRIGHT[turn](pixels), (size[1], size[0]) if turn >= 5 else size
+    if image_format != "TIFF":
+        pixels, size = upright(pixels, turn), (size[1], size[0]) if turn in SIDEWAYS else size
     return Photo(pixels, profile, read_metadata(exif, image_format, size, turn), paletted)
 
 
@@ -129,9 +120,16 @@ def _exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def _decode(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
+def _by_jpeg(image: Image.Image, data: bytes, side: int | None) -> tuple[Pixels, Profile] | None:
+    profile = profile_of(image)
+    if image.format not in ("JPEG", "MPO") or image.mode != "RGB" or profile is None:
+        return None
+    pixels = jpeg.decode(data, image.size, halving_factor(image.size, side))
+    return None if pixels is None else (_reduced(pixels, side), profile)
+
+
+def _by_pillow(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
     if side:
-        # JPEG alone can decode straight to a half, a quarter or an eighth of its size.
         scale = max(image.size) / side
         image.draft("RGB", (max(int(image.width / scale), 1), max(int(image.height / scale), 1)))
     if image.mode.startswith(("I", "F")):

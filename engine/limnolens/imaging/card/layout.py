@@ -61,7 +61,8 @@ PATCHES = {
     if step != "."
 }
 PATCH_STEPS = np.array(list(PATCHES.values()))
-PATCH_CENTRES = np.array([patch.centre for patch in PATCHES])
+PATCH_CORNERS = np.array([patch.corners for patch in PATCHES])
+PATCH_CENTRES = PATCH_CORNERS.mean(axis=1)
 
 
 def printed_reflectance(

@@ -121,7 +121,7 @@ def read_patches(photo: Photo, card: FoundCard) -> Patches:
 
 
 def _narrowest_patch_px(card: FoundCard) -> float:
-    corners = card.project(np.array([patch.corners for patch in layout.PATCHES])).reshape(-1, 4, 2)
+    corners = card.project(layout.PATCH_CORNERS).reshape(-1, 4, 2)
     return float(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).min())
 
 

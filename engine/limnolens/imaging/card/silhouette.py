@@ -13,6 +13,9 @@ _SIDE = 250
 _LEAST_LIKENESS = 0.75  # Correlation of what lies where the patches would with their greys
 # The higher thresholds part the card from the hand.
 _THRESHOLDS = (0.3, 0.55, 0.8)
+_OUTLINE = layout.OUTLINE.astype(np.float32)
+_TURNS = [np.roll(np.arange(4), turn) for turn in range(4)]
+_STEPS = layout.PATCH_STEPS - layout.PATCH_STEPS.mean()
 
 
 def find_silhouette(grey: Pixels) -> Floats | None:
@@ -22,9 +25,8 @@ def find_silhouette(grey: Pixels) -> Floats | None:
     usual, lightest = float(np.median(small[::4, ::4])), float(small.max())
     for threshold in _THRESHOLDS:
         for corners in _quadrilaterals(small > usual + threshold * (lightest - usual)):
-            for turn in range(4):
-                turned = np.roll(corners, turn, axis=0)
-                homography = cv2.getPerspectiveTransform(layout.OUTLINE.astype("f"), turned)
+            for turn in _TURNS:
+                homography = cv2.getPerspectiveTransform(_OUTLINE, corners[turn])
                 if _likeness(small, homography) > _LEAST_LIKENESS:
                     return np.asarray(np.diag([factor, factor, 1]) @ homography)
     return None
@@ -40,5 +42,6 @@ def _quadrilaterals(light: Mask) -> Iterator[Floats]:
 
 def _likeness(grey: Pixels, homography: np.ndarray) -> float:
     places = cv2.perspectiveTransform(layout.PATCH_CENTRES[None], homography).astype(np.float32)
-    seen = cv2.remap(grey, places[..., 0], places[..., 1], cv2.INTER_LINEAR)[0]
-    return float(np.corrcoef(seen, layout.PATCH_STEPS)[0, 1]) if np.ptp(seen) else 0
+    seen = cv2.remap(grey, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    seen = seen[0] - seen.sum() / seen.size
+    return float(seen @ _STEPS / np.sqrt(max(seen @ seen, 1e-9) * (_STEPS @ _STEPS)))
