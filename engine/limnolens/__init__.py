@@ -1,1 +1,51 @@
-"""Water-quality screening from phone photos."""
+"""Water-quality screening from phone photos.
+
+The names here are the library's public ones. Each is imported on first use, so that analysing a
+photo never waits for what training and maps need.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from limnolens.analysis import analyse as analyse
+    from limnolens.campaign.extraction import extract as extract
+    from limnolens.chemistry.lab import read_lab as read_lab
+    from limnolens.chemistry.standards import load_standard as load_standard
+    from limnolens.errors import InputError as InputError
+    from limnolens.inference.model import load_model as load_model
+    from limnolens.mapping.options import MapOptions as MapOptions
+    from limnolens.mapping.survey_map import map_table as map_table
+    from limnolens.protocol import FieldNotes as FieldNotes
+    from limnolens.protocol import Protocol as Protocol
+    from limnolens.studies.confirmation import confirm_model as confirm_model
+    from limnolens.studies.options import TrainOptions as TrainOptions
+    from limnolens.studies.prediction import predict_table as predict_table
+    from limnolens.studies.training import train as train
+
+_HOMES = {
+    "analyse": "analysis",
+    "extract": "campaign.extraction",
+    "read_lab": "chemistry.lab",
+    "load_standard": "chemistry.standards",
+    "InputError": "errors",
+    "load_model": "inference.model",
+    "MapOptions": "mapping.options",
+    "map_table": "mapping.survey_map",
+    "FieldNotes": "protocol",
+    "Protocol": "protocol",
+    "confirm_model": "studies.confirmation",
+    "TrainOptions": "studies.options",
+    "predict_table": "studies.prediction",
+    "train": "studies.training",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'limnolens' has no attribute {name!r}")
+    return getattr(import_module(f"limnolens.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

@@ -1,22 +1,26 @@
 """The main job, for every caller: from the photos of one sample to its result."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date, datetime
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from limnolens import limits
 from limnolens.arrays import Floats
-from limnolens.chemistry.standards import Standard
+from limnolens.chemistry.standards import Standard, load_standard
 from limnolens.errors import InputError, LimitError
 from limnolens.examination import Examination, examine
+from limnolens.files import StrPath
 from limnolens.imaging.forel_ule import colour_name, forel_ule, hue_angle
 from limnolens.imaging.screening import Problem
 from limnolens.inference.companions import estimate_companions
 from limnolens.inference.estimates import Estimate, SampleColour, estimate_sample
-from limnolens.inference.model import Model
+from limnolens.inference.model import Model, load_model
 from limnolens.photos import srgb
 from limnolens.photos.reading import read_file
 from limnolens.place import moved_to, place_of
@@ -28,41 +32,62 @@ from limnolens.verdicts import Judged, judge_references, judge_water
 __all__ = ["Examination", "SampleResult", "add_companions", "analyse", "conclude", "examine"]
 
 _DEFAULT_PROTOCOL, _NO_NOTES = Protocol(), FieldNotes()
+_NO_MODEL = Problem(
+    code="no-model",
+    message="Nothing is estimated: white-sheet photos need a model trained on this water's lab "
+    "results. Photos with the printed card get rough estimates without one.",
+)
+_MOST_AT_ONCE = 4  # Each holds its pixels in memory.
 
 
 def analyse(
-    water: Sequence[Path],
-    reference: Path | None = None,
-    sky: Path | None = None,
+    water: StrPath | Iterable[StrPath],
+    reference: StrPath | None = None,
+    sky: StrPath | None = None,
     protocol: Protocol = _DEFAULT_PROTOCOL,
-    models: Sequence[Model] = (),
-    standard: Standard | None = None,
+    models: Model | StrPath | Iterable[Model | StrPath] = (),
+    standard: Standard | StrPath | None = None,
     field: FieldNotes = _NO_NOTES,
     measured: Sequence[Estimate] = (),
 ) -> SampleResult:
     """Reads, screens and calibrates one sample's photos, and applies the models.
 
-    `measured` values feed the models that take them, and replace estimates of the same parameter.
+    Models and the standard may be given loaded, or by folder and name. `measured` values feed the
+    models that take them, and replace estimates of the same parameter.
     """
-    if not water:
+    paths = [Path(path) for path in ([water] if isinstance(water, str | PathLike) else water)]
+    if not paths:
         raise InputError("give at least one photo of the water")
-    check_photo_count(len(water))
-    photos = _with_roles([Path(path) for path in water], reference, sky)
-    examined = [examine(read_file(path), str(path), role, protocol) for path, role in photos]
+    check_photo_count(len(paths))
+    given = [models] if isinstance(models, Model | str | PathLike) else models
+    models = [each if isinstance(each, Model) else load_model(each) for each in given]
+    if not isinstance(standard, Standard | None):
+        standard = load_standard(os.fspath(standard))
+    examined = _examine_files(_with_roles(paths, reference, sky), protocol)
     result = conclude(examined, protocol, models, standard, field)
     add_companions(result, models, measured, standard, result.taken_at and result.taken_at.date())
     result.estimates = list({e.parameter: e for e in (*result.estimates, *measured)}.values())
     return result
 
 
+def _examine_files(photos: list[tuple[Path, Role]], protocol: Protocol) -> list[Examination]:
+    def one(path: Path, role: Role) -> Examination:
+        return examine(read_file(path), str(path), role, protocol)
+
+    if len(photos) == 1:
+        return [one(*photos[0])]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE)) as pool:
+        return list(pool.map(one, *zip(*photos, strict=True)))
+
+
 def _with_roles(
-    photos: list[Path], reference: Path | None, sky: Path | None
+    photos: list[Path], reference: StrPath | None, sky: StrPath | None
 ) -> list[tuple[Path, Role]]:
     """A `*.jpg` brings the sheet and the sky along with the water; their names tell them apart."""
     roles = [role_by_name(path) for path in photos]
     if "water" not in roles:
         roles = ["water"] * len(photos)
-    given: list[tuple[Path | None, Role]] = [(reference, "reference"), (sky, "sky")]
+    given: list[tuple[StrPath | None, Role]] = [(reference, "reference"), (sky, "sky")]
     named = [(Path(path), role) for path, role in given if path]
     return [photo for photo in zip(photos, roles, strict=True) if photo not in named] + named
 
@@ -101,7 +126,9 @@ def conclude(
     # The same photo sent twice is one look at the water.
     good = list({each.verdict.sha256: each for each in photos if each.verdict.accepted}.values())
     calibration = _calibration(good)
-    needed = protocol.card_photos_needed if calibration == "card" else protocol.photos_needed
+    # With every photo rejected, a card in view still shows which protocol is being followed.
+    with_card = calibration == "card" if good else any(each.examination.card for each in photos)
+    needed = protocol.card_photos_needed if with_card else protocol.photos_needed
     # A stray photo from the gallery must not move the sample to its own day and place.
     witnesses = [each.examination for each in [*(good or photos), *references]]
     place, taken_at = place_of(witnesses, field), field.taken_at or _first_time(witnesses)
@@ -111,6 +138,7 @@ def conclude(
     if colours and not field.bottom_visible:
         estimates, notes = estimate_sample(models, colours, standard)
         advice += [Problem(code="model-not-applied", message=note) for note in notes]
+        advice += [] if estimates or notes else [_NO_MODEL]
     return SampleResult(
         status="accepted" if len(good) >= needed else "incomplete" if good else "rejected",
         photos_accepted=len(good),

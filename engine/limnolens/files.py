@@ -4,6 +4,8 @@ import os
 import uuid
 from pathlib import Path
 
+StrPath = str | os.PathLike[str]
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replaces `path` with `content` in one step, making its folder if need be."""

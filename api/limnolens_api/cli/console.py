@@ -9,7 +9,6 @@ from limnolens.progress import Progress
 
 
 def note(message: str) -> None:
-
     typer.echo(message, err=True)
 
 

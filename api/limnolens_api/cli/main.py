@@ -10,21 +10,23 @@ from limnolens.errors import InputError
 from limnolens_api.cli import commands
 
 
-def build_app() -> typer.Typer:
+def build_app(command: str = "") -> typer.Typer:
+    """With every command, or only with the module named for `command` where there is one."""
     app = typer.Typer(
         help="Water-quality screening from phone photos.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [command] if command in modules else modules:
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
     return app
 
 
 def main() -> None:
     try:
-        build_app()(prog_name="limnolens")
+        build_app(*sys.argv[1:2])(prog_name="limnolens")
     except InputError as error:
         _refuse(str(error))
     except OSError as error:

@@ -15,8 +15,10 @@ import cv2
 from limnolens.analysis import check_photo_count, conclude
 from limnolens.campaign.grouping import group_dump, how_far_apart
 from limnolens.campaign.plan import PlannedSample, photo_files, plan_folders, read_grouping
+from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError, LimitError
 from limnolens.examination import Examination, examine
+from limnolens.files import StrPath
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES
 from limnolens.photos.reading import read_file
 from limnolens.progress import Progress, silent
@@ -28,6 +30,7 @@ Row = dict[str, Any]
 _UNCORRECTED_NAMES = ("uncorrected_r", "uncorrected_g", "uncorrected_b")
 # Fewer photos are done in threads before processes would have started.
 _WORTH_PROCESSES = 120
+_DEFAULT_PROTOCOL = Protocol()
 
 
 @dataclass
@@ -38,13 +41,26 @@ class Extraction:
     skipped: list[str] = field(default_factory=list)  # A line a file, with the cause
     warnings: list[str] = field(default_factory=list)
 
+    def write(self, path: StrPath) -> None:
+        """The table that `train` and `predict` read."""
+        write_rows(self.rows, Path(path))
+
+
+def write_rows(rows: list[Row], path: Path) -> None:
+    import pandas as pd  # Only here, since each process of the pool imports this module.
+
+    write_csv(pd.DataFrame(rows), path)
+
 
 def extract(
-    root: Path, protocol: Protocol, grouping: Path | None = None, progress: Progress = silent
+    folder: StrPath,
+    protocol: Protocol = _DEFAULT_PROTOCOL,
+    grouping: StrPath | None = None,
+    progress: Progress = silent,
 ) -> Extraction:
-    """A row for each water photo under `root`. A file that cannot be read is skipped."""
-    done = Extraction()
-    loose = _plan(root, grouping, done)
+    """A row for each water photo under `folder`. A file that cannot be read is skipped."""
+    root, done = Path(folder), Extraction()
+    loose = _plan(root, Path(grouping) if grouping else None, done)
     planned = [sample for sample in done.samples if _can_be_used(sample, done)]
     jobs = [job for sample in planned for job in sample.photos.items()]
     examined = _examine_all(root, [*jobs, *((path, "water") for path in loose)], protocol, progress)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from limnolens.arrays import Floats, Mask
+from limnolens.arrays import Floats, Mask, batches
 from limnolens.inference.card import Domain
 
 _ROWS_AT_ONCE = 10_000
@@ -23,6 +23,6 @@ def within(domain: Domain, factors: Floats) -> Mask:
     """True for each complete row that has a training sample within reach."""
     points = (np.asarray(domain.points) - domain.centre) * domain.weights
     rows = (factors - domain.centre) * domain.weights
-    chunks = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+    chunks = batches(rows, _ROWS_AT_ONCE)
     nearest = np.concatenate([distances(chunk, points).min(axis=1) for chunk in chunks])
     return nearest <= domain.reach

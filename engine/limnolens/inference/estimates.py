@@ -19,7 +19,7 @@ from limnolens.inference.decisions import Decision, Side, decide
 from limnolens.inference.inputs import Calibration, ColourInputs, Scale
 from limnolens.inference.intervals import Intervals
 from limnolens.inference.model import Model
-from limnolens.inference.reasons import Reason, main_reasons
+from limnolens.inference.reasons import Reason, explained
 from limnolens.inference.starter import STARTER_PARAMETERS, starter_estimate
 
 STARTER_NAME = "starter"
@@ -161,7 +161,9 @@ def estimate_target(
     blank = blank_estimate(model, target, limit)
     if not target.usable:
         return blank.model_copy(update={"note": target.verdict})
-    intervals = model.predict_sample(target, values, day, widen)
+    factors = model.card.inputs.factors(values)
+    scaled, reasons = explained(model, target, factors, day)
+    intervals = model.pooled(target, factors, scaled, day, widen)
     if not np.all(intervals.reliable):
         return blank.model_copy(update={"note": OUTSIDE_TRAINING})
     estimate = _filled_in(blank, replace(intervals, confirmed=intervals.confirmed & confirmed))
@@ -169,7 +171,7 @@ def estimate_target(
         return _one_sided(estimate, estimate.low, None)
     if np.any(intervals.open_below):
         return _one_sided(estimate, None, estimate.high)
-    estimate.reasons = main_reasons(model, target, model.card.inputs.factors(values), day)
+    estimate.reasons = reasons
     if not np.all(intervals.confirmed) and estimate.likelier == "complies":
         estimate.note = (
             f"Check bottles have not confirmed this model for other dates, {_NO_COMPLIES}."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from limnolens.arrays import Floats
+from limnolens.arrays import Floats, batches
 
 _ROWS_AT_ONCE = 4000
 
@@ -31,9 +31,8 @@ class Graph:
 
     def table(self, features: Floats) -> Floats:
         """In batches, since a kernel's or neighbours' distances grow with the rows."""
-        rows = features.astype(self._dtype)
-        batches = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
-        outputs = [self._session.run(None, {self._entry: batch})[-1] for batch in batches]
+        parts = batches(features.astype(self._dtype), _ROWS_AT_ONCE)
+        outputs = [self._session.run(None, {self._entry: part})[-1] for part in parts]
         return np.concatenate(outputs).astype(float).reshape(len(features), -1)
 
 

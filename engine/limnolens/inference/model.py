@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from limnolens.arrays import Floats, Integers, Mask
 from limnolens.errors import InputError
+from limnolens.files import StrPath
 from limnolens.inference.card import (
     CARD_FILE,
     FORMAT,
@@ -80,16 +81,24 @@ class Model:
         centre = np.where(np.isnan(values).all(axis=1), np.nan, self.scaled(target, factors, days))
         return self._intervals(target, factors, centre, target.spread.photo, days)
 
-    def predict_sample(
-        self, target: TargetCard, values: Floats, day: date | None, widen: float = 1
-    ) -> Intervals:
+    def predict_sample(self, target: TargetCard, values: Floats, day: date | None) -> Intervals:
         """The rows of one sample together, as a single entry."""
         factors = self.card.inputs.factors(values)
-        centre = self.scaled(target, factors, np.array([day])).mean(keepdims=True)
-        spread = target.spread
-        half_width = spread.sample if len(values) >= spread.photos_per_sample else spread.photo
-        typical = factors.mean(axis=0, keepdims=True)
-        return self._intervals(target, typical, centre, half_width * widen, np.array([day]))
+        return self.pooled(target, factors, self.scaled(target, factors, np.array([day])), day)
+
+    def pooled(
+        self,
+        target: TargetCard,
+        factors: Floats,
+        scaled: Floats,
+        day: date | None,
+        widen: float = 1,
+    ) -> Intervals:
+        """A sample's single entry, from the predictions for its rows."""
+        spread, days = target.spread, np.array([day], "datetime64[D]")
+        half_width = spread.sample if len(factors) >= spread.photos_per_sample else spread.photo
+        typical, centre = factors.mean(axis=0, keepdims=True), scaled.mean(keepdims=True)
+        return self._intervals(target, typical, centre, half_width * widen, days)
 
     def _intervals(
         self, target: TargetCard, factors: Floats, centre: Floats, reach: float, days: ArrayLike
@@ -127,11 +136,12 @@ def _in_months(days: ArrayLike, months: tuple[int, ...], rows: int) -> Mask:
     return np.broadcast_to(np.isin(months_of(days), months), rows)
 
 
-def load_model(folder: Path, name: str | None = None) -> Model:
+def load_model(folder: StrPath, name: str | None = None) -> Model:
     """The model in `folder`, under its own name or `name`.
 
     Raises InputError for a folder that is missing, damaged or from a newer release.
     """
+    folder = Path(folder)
     card = read_card(folder)
     card = card.model_copy(update={"name": name or card.name})
     targets = [target for each in (card, *card.fallbacks) for target in each.targets.values()]

@@ -32,29 +32,40 @@ def shapley_values(predict: Callable[[Floats], Floats], rows: Floats, background
     Factors are switched in from first to last and from last to first (Mitchell et al. 2022),
     which is exact for interactions between two factors and always adds up.
     """
+    return _parts(predict(_mixtures(rows, background)), rows.shape)
+
+
+def _mixtures(rows: Floats, background: Floats) -> Floats:
     count = rows.shape[1]
     switched_in = np.tri(count + 1, count, -1, dtype=bool)
     masks = np.concatenate([switched_in, ~switched_in[1:-1]])
-    mixed = np.where(masks[:, None, :], rows[:, None, None, :], background)
-    means = predict(mixed.reshape(-1, count)).reshape(mixed.shape[:3]).mean(axis=2)
+    return np.where(masks[:, None, :], rows[:, None, None, :], background).reshape(-1, count)
+
+
+def _parts(of_mixtures: Floats, shape: tuple[int, ...]) -> Floats:
+    rows, count = shape
+    means = of_mixtures.reshape(rows, 2 * count, -1).mean(axis=2)
     forward = means[:, : count + 1]
     backward = np.column_stack([forward[:, -1], means[:, count + 1 :], forward[:, 0]])
     return np.asarray((np.diff(forward) - np.diff(backward)) / 2)
 
 
-def main_reasons(
+def explained(
     model: Model, target: TargetCard, factors: Floats, day: date | None = None
-) -> list[Reason]:
-    """Why this sample's estimate differs from that of typical training water, largest first."""
-    factors = factors.mean(axis=0, keepdims=True)
-    background = np.array(target.domain.background)
-    days = np.array([day])
-    (parts,) = shapley_values(lambda rows: model.scaled(target, rows, days), factors, background)
-    higher = factors[0] > background.mean(axis=0)
-    return [
+) -> tuple[Floats, list[Reason]]:
+    """The predictions for a sample's rows, and why it differs from typical water, largest first.
+
+    One run of the model gives both: a run costs more than its rows do.
+    """
+    sample, background = factors.mean(axis=0, keepdims=True), np.array(target.domain.background)
+    rows = np.concatenate([factors, _mixtures(sample, background)])
+    scaled = model.scaled(target, rows, np.array([day]))
+    (parts,) = _parts(scaled[len(factors) :], sample.shape)
+    higher, sizes = sample[0] > background.mean(axis=0), np.abs(parts)
+    return scaled[: len(factors)], [
         _reason(model.card.inputs.factor_names[index], higher[index], parts[index], target)
-        for index in np.argsort(-np.abs(parts))[:_MOST_REASONS]
-        if abs(parts[index]) > _LEAST_SHARE * np.abs(parts).sum()
+        for index in np.argsort(-sizes)[:_MOST_REASONS]
+        if sizes[index] > _LEAST_SHARE * sizes.sum()
     ]
 
 

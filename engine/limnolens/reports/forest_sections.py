@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from limnolens.inference.reasons import main_reasons
+from limnolens.inference.reasons import explained
 from limnolens.modelling.assessment import Trained
 from limnolens.modelling.candidates import FOREST
 from limnolens.modelling.explanation import Explanation, explain_forest, explain_model
@@ -109,7 +109,7 @@ def _example(trained: Trained) -> str:
     data, target = trained.data, trained.target
     highest = int(np.argmax(data.measured))
     factors = data.factors[data.sample == data.sample[highest]]
-    reasons = "; ".join(each.text.lower() for each in main_reasons(trained.model, target, factors))
+    reasons = "; ".join(each.text.lower() for each in explained(trained.model, target, factors)[1])
     site = trained.labels["site"][data.row[highest]] or "the highest sample"
     value = f"{show(float(data.measured[highest]))} {target.unit}".strip()
     return f"For example, at {site} (measured {value}): {reasons or 'no input stands out'}."

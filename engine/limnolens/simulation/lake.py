@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from limnolens.arrays import Floats
+from limnolens.progress import Progress, silent
 from limnolens.simulation.light import Light
 from limnolens.simulation.samples import render_sample
 from limnolens.simulation.tags import Visit
@@ -21,7 +22,9 @@ _METRES_PER_DEGREE = 111_320
 _INLETS = {"North drain": (0.6, 110), "South canal": (3.3, 35)}  # Bearing in radians, NTU added
 
 
-def write_demo_lake(folder: Path, seed: int = 0, card: bool = True) -> None:
+def write_demo_lake(
+    folder: Path, seed: int = 0, card: bool = True, progress: Progress = silent
+) -> None:
     """Writes photos/SITE/*.jpg, lab.csv, shoreline.geojson and inlets.geojson."""
     rng = np.random.default_rng(seed)
     # A sunflower spiral spreads the sites evenly.
@@ -46,7 +49,8 @@ def write_demo_lake(folder: Path, seed: int = 0, card: bool = True) -> None:
         sample.write(folder / "photos" / row["site"])
 
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(photograph, range(SITES)))
+        for done, _ in enumerate(pool.map(photograph, range(SITES)), 1):
+            progress(done / SITES, f"Rendering site {done} of {SITES}")
     with (folder / "lab.csv").open("w", newline="", encoding="utf-8") as file:
         table = csv.DictWriter(file, list(rows[0]))
         table.writeheader()

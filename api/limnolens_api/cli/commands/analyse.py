@@ -52,7 +52,6 @@ def analyse(
     from limnolens import analysis
     from limnolens.chemistry.standards import load_standard
     from limnolens.inference.estimates import read_reading
-    from limnolens.inference.model import load_model
     from limnolens.protocol import FieldNotes
     from limnolens_api.cli.sample_text import sample_text
 
@@ -61,10 +60,11 @@ def analyse(
     except ValueError:
         raise InputError("give both --latitude (-90 to 90) and --longitude (-180 to 180)") from None
     protocol = protocol_from(calibration, region, measured_print, photos_needed)
-    models = [load_model(folder) for folder in model or []]
     chosen = load_standard(standard) if standard else None
     measured = [read_reading(text, chosen) for text in reading or []]
-    result = analysis.analyse(photos, reference, sky, protocol, models, chosen, field, measured)
+    result = analysis.analyse(
+        photos, reference, sky, protocol, model or [], chosen, field, measured
+    )
     if overlay:
         from limnolens.overlay import write_overlays
 

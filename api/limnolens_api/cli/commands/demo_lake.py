@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from limnolens.errors import InputError
+from limnolens_api.cli.console import progress_bar
 
 app = typer.Typer()
 
@@ -20,7 +21,8 @@ def demo_lake(
         raise InputError(f"{out}: is not empty; name a new folder")
     from limnolens.simulation.lake import SITES, write_demo_lake
 
-    write_demo_lake(out, card=not white_sheet)
+    with progress_bar() as progress:
+        write_demo_lake(out, card=not white_sheet, progress=progress)
     typer.echo(
         f"Wrote {out}: rendered photos of {SITES} sites, lab values, a shoreline and inlets."
     )

@@ -44,7 +44,7 @@ def extract(
         note(line)
     if not done.rows:
         raise InputError(f"{folder}: holds no water photo that can be read")
-    _write(done.rows, out)
+    done.write(out)
     if done.guessed:
         _show_grouping(done, folder, out)
     accepted = sum(row["accepted"] == "true" for row in done.rows)
@@ -55,6 +55,7 @@ def extract(
 
 
 def _show_grouping(done: "Extraction", folder: Path, out: Path) -> None:
+    from limnolens.campaign.extraction import write_rows
     from limnolens.campaign.plan import grouping_rows
 
     typer.echo("The loose photos were grouped like this:")
@@ -68,13 +69,5 @@ def _show_grouping(done: "Extraction", folder: Path, out: Path) -> None:
     if path.exists():
         typer.echo(f"{path} was left as it is, and not used; to use it, add --grouping {path}")
         return
-    _write(grouping_rows(folder, done.samples), path)
+    write_rows(grouping_rows(folder, done.samples), path)
     typer.echo(f"To name the sites or correct this, edit {path} and add --grouping {path}")
-
-
-def _write(rows: list[dict[str, str]], path: Path) -> None:
-    import pandas as pd
-
-    from limnolens.chemistry.writing import write_csv
-
-    write_csv(pd.DataFrame(rows), path)
