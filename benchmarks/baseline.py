@@ -1,6 +1,6 @@
 """The Beira Lake study's photo method, written plainly: what we are timed and scored against.
 
-As a script: python -m benchmarks.baseline REFERENCE PHOTO...
+As a script: python -m benchmarks.baseline [FORESTS.joblib] REFERENCE PHOTO...
 """
 
 import sys
@@ -35,6 +35,13 @@ def features(path: str, sheet: np.ndarray) -> np.ndarray:
 
 
 if __name__ == "__main__":
+    forests = {}
+    if sys.argv[1].endswith(".joblib"):
+        import joblib
+
+        forests = joblib.load(sys.argv.pop(1))
     white = sheet_mean(sys.argv[1])
     for photo in sys.argv[2:]:
-        print(photo, features(photo, white).round(4).tolist())
+        row = features(photo, white)
+        estimates = {name: forest.predict([row])[0] for name, forest in forests.items()}
+        print(photo, row.round(4).tolist(), estimates)

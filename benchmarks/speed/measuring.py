@@ -11,6 +11,7 @@ import psutil
 from benchmarks.running_server import peak_memory
 
 LIMNOLENS = sys.executable, "-m", "limnolens_api"
+BASELINE = sys.executable, "-m", "benchmarks.baseline"
 
 
 @dataclass(frozen=True)

@@ -1,119 +1,121 @@
-"""Photo analysis against the plain baseline, through the library and the command line."""
+"""Photo analysis against the plain baseline and bare decoders, on rendered and real files."""
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from pathlib import Path
 
 import cv2
+import numpy as np
+import pillow_heif
+from PIL import Image
 
 from benchmarks import baseline
 from benchmarks.public_data import PUBLIC_DATA
-from limnolens.analysis import analyse
+from benchmarks.speed.measuring import BASELINE, LIMNOLENS, Figure, cost, faster, fastest, run
+from limnolens import analyse
 from limnolens.simulation.phone import Phone
 from limnolens.simulation.samples import render_sample
 
-SIZES = {"12 MP": (4032, 3024), "48 MP": (8064, 6048)}
-REAL_FILES = ("pixel1.jpg", "pixel6pro_ultrahdr_pond.jpg", "pixel6pro_ultrahdr_sky.jpg")
-LIMNOLENS = sys.executable, "-m", "limnolens_api"
-BASELINE = sys.executable, "-m", "benchmarks.baseline"
-CAMPAIGN_SITES, PHOTOS_A_SITE = 100, 10
+TWELVE_MP, FORTY_EIGHT_MP, TWO_HUNDRED_MP = (4032, 3024), (8064, 6048), (16320, 12240)
+REAL_JPEGS = "pixel1.jpg", "pixel6pro_ultrahdr_pond.jpg", "pixel6pro_ultrahdr_sky.jpg"
+REAL_HEICS = "iphone7_sea.heic", "iphone11pro_exif_at_eof.heic", "galaxy_s10plus.heic"
+PHOTOS_A_SITE = 10
 
 
-def fastest(*calls, repeats: int = 9) -> list[float]:
-    """The calls take turns, so that a busy machine slows them alike."""
-    times = [[] for _ in calls]
-    for _ in range(repeats):
-        for call, own in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call()
-            own.append(time.perf_counter() - start)
-    return [min(own) for own in times]
+def real(*names: str) -> list[Path]:
+    paths = (PUBLIC_DATA / "photos" / "phones" / name for name in names)
+    return [path for path in paths if path.exists()]
 
 
-def show(work: str, ours: float, against: str, theirs: float) -> None:
-    print(
-        f"{work:<42}{ours * 1e3:8.0f} ms  {theirs / ours:4.1f}x {against} ({theirs * 1e3:.0f} ms)"
-    )
+def rendered(path: Path, size: tuple[int, int], **settings) -> Path:
+    (photo,) = render_sample(seed=2027, photos=1, size=size, clutter=True, **settings).water
+    path.write_bytes(photo)
+    return path
 
 
-def run(*command) -> None:
-    subprocess.run([*map(str, command)], check=True, capture_output=True)
+def as_heic(photo: Path) -> Path:
+    """In tiles of 512 pixels, as phones write it."""
+    path, settings = photo.with_suffix(".heic"), {"preset": "ultrafast"}
+    heif = pillow_heif.from_pillow(Image.open(photo))
+    heif.save(path, quality=60, tile_size=512, enc_params=settings)
+    return path
 
 
-def one_photo(label: str, path: Path) -> None:
+def label(path: Path) -> str:
+    return f"{path.name}, {path.stat().st_size / 1e6:.1f} MB"
+
+
+def one_jpeg(path: Path) -> Iterator[Figure]:
     ours, plain, decode = fastest(
-        lambda: analyse([path]), lambda: baseline.features(str(path), 1), lambda: cv2.imread(path)
+        lambda: analyse(path),
+        lambda: baseline.features(str(path), 1),
+        lambda: cv2.imread(str(path)),
+        repeats=15,
     )
-    show(label, ours, "the baseline", plain)
-    show("", ours, "cv2.imread", decode)
+    yield faster(label(path), ours, "the baseline", plain, 2.5)
+    yield faster("", ours, "`cv2.imread`", decode, 1.4)
 
 
-def cold_start(photo: Path, folder: Path) -> None:
-    samples, table = folder / "lake", folder / "photos.csv"
-    run(*LIMNOLENS, "demo-lake", "--out", samples)
-    run(*LIMNOLENS, "extract", samples / "photos", "--out", table)
-    run(
-        *LIMNOLENS,
-        "train",
-        "colour-forest",
-        table,
-        "--lab",
-        samples / "lab.csv",
-        "--out",
-        folder / "model",
-    )
+def one_sample(paths: Sequence[Path]) -> Figure:
     ours, plain = fastest(
-        lambda: run(*LIMNOLENS, "analyse", photo, "--model", folder / "model", "--json"),
-        lambda: run(*BASELINE, photo, photo),
-        repeats=5,
+        lambda: analyse(paths), lambda: [baseline.features(str(path), 1) for path in paths]
     )
-    show("`analyse` with a model, cold start", ours, "the baseline, which has no model", plain)
+    work = f"A sample of {len(paths)} real JPEGs (the baseline on 1 core)"
+    return faster(work, ours, "the baseline", plain, None)
 
 
-def campaign(photo: Path, folder: Path) -> None:
-    photos = [
-        folder / f"{site}" / f"{n}.jpg"
-        for site in range(CAMPAIGN_SITES)
-        for n in range(PHOTOS_A_SITE)
-    ]
-    for path in photos:
+def one_heic(path: Path) -> Figure:
+    ours, decode = fastest(lambda: analyse(path), lambda: np.asarray(pillow_heif.open_heif(path)))
+    return faster(label(path), ours, "pillow-heif", decode, 2)
+
+
+def extract(originals: Sequence[Path], count: int, folder: Path) -> tuple[list[Path], float, float]:
+    photos = [folder / f"S{n // PHOTOS_A_SITE}" / f"{n}.jpg" for n in range(count)]
+    for path, original in zip(photos, cycle(originals)):
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(photo, path)
+        shutil.copy(original, path)
+    return photos, *cost(*LIMNOLENS, "extract", folder, "--out", folder / "out.csv")
+
+
+def campaign(kind: str, originals: Sequence[Path]) -> Iterator[Figure]:
     cores = os.cpu_count()
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores) as pool:
+        *_, few_mb = extract(originals, 200, Path(folder))
+        photos, ours, many_mb = extract(originals, 1000, Path(folder))
+        shares = [(*BASELINE, photos[0], *photos[core::cores]) for core in range(cores)]
+        (plain,) = fastest(lambda: list(pool.map(lambda share: run(*share), shares)), repeats=1)
+    yield faster(f"`extract`, 1,000 {kind} photos, {cores} cores", ours, "the baseline", plain, 2.5)
+    detail = f"{many_mb:.0f} MB against {few_mb:.0f} MB"
+    yield Figure("  its memory", many_mb / few_mb, "x that of 200", detail, at_most=1.2)
 
-    def plain() -> None:
-        with ThreadPoolExecutor(cores) as pool:
-            list(pool.map(lambda core: run(*BASELINE, photo, *photos[core::cores]), range(cores)))
 
-    ours, theirs = fastest(
-        lambda: run(*LIMNOLENS, "extract", folder, "--out", folder / "out.csv"), plain, repeats=1
-    )
-    show(f"`extract`, {len(photos)} photos, {cores} cores", ours, "the baseline", theirs)
+def largest(photo: Path) -> Iterator[Figure]:
+    huge = Image.open(photo).resize(TWO_HUNDRED_MP, Image.NEAREST)
+    huge.save(jpeg := photo.with_name("rendered-200mp.jpg"), quality=90)
+    huge.save(progressive := photo.with_name("progressive-200mp.jpg"), progressive=True)
+    del huge
+    cases = [(path,) for path in (jpeg, progressive, *real("galaxy_s24ultra_200mp.heic"))]
+    for path, *options in [*cases, (jpeg, "--calibration", "paper")]:
+        seconds, peak_mb = cost(*LIMNOLENS, "analyse", path, *options)
+        work = " ".join([path.name, *options])
+        yield Figure(work, peak_mb, " MB", f"{seconds:.1f} s", at_most=1500)
 
 
-def main() -> None:
+def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
-        folder, rendered = Path(name), {}
-        for label, size in SIZES.items():
-            sample = render_sample(seed=2027, photos=1, size=size, clutter=True)
-            (rendered[label],) = sample.write(folder / label)
-            one_photo(f"{label} JPEG with the card, rendered", rendered[label])
-        noisy = Phone(noise=0.035)  # As large a file as a real phone writes
-        (path,) = render_sample(seed=2027, photos=1, size=SIZES["12 MP"], phone=noisy).write(
-            folder / "noisy"
-        )
-        one_photo(f"12 MP, the same at {path.stat().st_size / 1e6:.1f} MB", path)
-        for path in (PUBLIC_DATA / "photos" / "phones" / file for file in REAL_FILES):
-            if path.exists():
-                one_photo(f"12 MP {path.name}", path)
-        cold_start(rendered["12 MP"], folder)
-        campaign(rendered["12 MP"], folder / "campaign")
-
-
-if __name__ == "__main__":
-    main()
+        folder, phones = Path(name), real(*REAL_JPEGS)
+        small = rendered(folder / "rendered-12mp.jpg", TWELVE_MP)
+        # As large a file as a real phone writes
+        noisy = rendered(folder / "rendered-12mp-noisy.jpg", TWELVE_MP, phone=Phone(noise=0.035))
+        for path in small, noisy, rendered(folder / "rendered-48mp.jpg", FORTY_EIGHT_MP), *phones:
+            yield from one_jpeg(path)
+        yield from map(one_heic, [as_heic(noisy), *real(*REAL_HEICS)])
+        yield from largest(small)
+        yield from campaign("rendered", [small])
+        if phones:
+            yield one_sample(phones * 2)
+            yield from campaign("real", phones)

@@ -1,49 +1,68 @@
-"""Five parameters for one sample, against scikit-learn's `predict` on the same forests."""
+"""A trained model at work: in a running program, and by the command from a cold start."""
 
 import tempfile
-import time
-import timeit
+from collections.abc import Iterator
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 from benchmarks.made_up_survey import PARAMETERS, colour_of, survey
-from limnolens.chemistry.standards import load_standard
+from benchmarks.speed.measuring import BASELINE, LIMNOLENS, Figure, faster, fastest, run
+from limnolens import TrainOptions, load_model, load_standard, train
 from limnolens.imaging.features import colour_features
 from limnolens.inference.estimates import SampleColour, estimate_sample
 from limnolens.modelling.candidates import FOREST
+from limnolens.simulation.samples import render_sample
 from limnolens.studies.colour_forest import STUDY
-from limnolens.studies.options import TrainOptions
 from limnolens.studies.source import Source
 from limnolens.studies.training import fit_model
 
 
-def main() -> None:
-    table = survey(15)
+def five_forests(folder: Path) -> dict:
+    """Writes folder/model, and returns the scikit-learn forests that it was made from."""
+    table, rng = survey(15), np.random.default_rng(1)
     # Noisy enough that every parameter is given to the blend, and so runs its forest.
-    rng = np.random.default_rng(1)
     for name in PARAMETERS[::-1]:
         table[name] = table.groupby("site")["turbidity"].transform(
             lambda values: values * rng.lognormal(0, 0.35)
         )
-    with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(path := Path(folder) / "survey.csv", index=False)
-        trained, _ = fit_model("colour-forest", STUDY, Source(path, TrainOptions()), {})
-    forests = [each.assessment.lineup.candidates[FOREST].estimator for each in trained]
+    table.to_csv(path := folder / "survey.csv", index=False)
+    train("colour-forest", path, folder / "model")
+    trained, _ = fit_model("colour-forest", STUDY, Source(path, TrainOptions()), {})
+    assert all(each.target.usable and len(each.target.parts) > 1 for each in trained)
+    return {
+        each.target.name: each.assessment.lineup.candidates[FOREST].estimator for each in trained
+    }
+
+
+def one_sample(folder: Path, forests: dict) -> Figure:
+    """Ours adds the linear models, intervals, range checks, decisions and reasons."""
     reflectance, standard = colour_of(np.linspace(19, 21, 6)), load_standard("beira-lake")
-    colours, models = [SampleColour(reflectance, "card")], [trained[0].model]
+    colours, models = [SampleColour(reflectance, "card")], [load_model(folder / "model")]
     features = colour_features(reflectance)
-    ours, plain = (
-        min(timeit.repeat(work, timer=time.process_time, number=5, repeat=12)) / 5 * 1000
-        for work in (
-            lambda: estimate_sample(models, colours, standard),
-            lambda: [forest.predict(features) for forest in forests],
-        )
+    ours, plain = fastest(
+        lambda: estimate_sample(models, colours, standard),
+        lambda: [forest.predict(features) for forest in forests.values()],
+        repeats=40,
     )
-    with_forest = sum(each.target.usable and len(each.target.parts) > 1 for each in trained)
-    print(f"Trees: {[len(forest) for forest in forests]}; usable blends: {with_forest}")
-    print(f"With decisions and reasons: {ours:.1f} ms against {plain:.0f} ms, {plain / ours:.0f}x")
+    return faster("Five parameters for one sample", ours, "`predict`", plain, 10)
 
 
-if __name__ == "__main__":
-    main()
+def cold_start(folder: Path, forests: dict) -> Iterator[Figure]:
+    (photo,) = render_sample(seed=2027, photos=1, size=(4032, 3024), clutter=True).write(folder)
+    joblib.dump(forests, folder / "forests.joblib")
+    ours, plain, bare = fastest(
+        lambda: run(*LIMNOLENS, "analyse", photo, "--model", folder / "model", "--json"),
+        lambda: run(*BASELINE, folder / "forests.joblib", photo, photo),
+        lambda: run(*BASELINE, photo, photo),
+    )
+    yield faster("`analyse` with a model, cold start", ours, "the baseline", plain, 3)
+    yield faster("  the baseline loading no model", ours, "the baseline", bare, None)
+
+
+def figures() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        forests = five_forests(folder := Path(name))
+        yield one_sample(folder, forests)
+        yield from cold_start(folder, forests)
