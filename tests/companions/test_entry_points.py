@@ -1,4 +1,4 @@
-"""The study in docs/companion-studies.md, built into a package and installed."""
+"""The study in docs/library.md, built into a package and installed."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.companions import made_up
 
-PAGE = Path(__file__).parents[2] / "docs" / "companion-studies.md"
+PAGE = Path(__file__).parents[2] / "docs" / "library.md"
 
 
 def install_example(folder):
