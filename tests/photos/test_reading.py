@@ -137,6 +137,29 @@ def test_cut_off_files_are_refused(image_format, share):
         read_photo(whole[: int(share * len(whole))], "lake.img")
 
 
+@pytest.mark.parametrize("lost", [b"", bytes(600)], ids=["a gap", "zeros"])
+def test_a_jpeg_that_lost_bytes_inside_is_refused(lost):
+    whole = encoded(NOISE, "JPEG", quality=95)
+    with pytest.raises(InputError, match="damaged"):
+        read_photo(whole[:3000] + lost + whole[9000:], "lake.jpg")
+
+
+def test_a_jpeg_with_a_camera_s_padding_reads_the_same():
+    whole = encoded(NOISE, "JPEG")
+    scan = whole.index(b"\xff\xda")
+    for padded in whole[:scan] + bytes(7) + whole[scan:], whole[:-2] + bytes(99) + whole[-2:]:
+        assert np.array_equal(read_photo(padded, "a").pixels, read_photo(whole, "a").pixels)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+@pytest.mark.parametrize("side", [None, 90, 9])
+def test_reading_in_strips_leaves_no_seam(mode, side, tmp_path):
+    image = Image.fromarray(np.vstack([NOISE] * 2)[:-1, :37]).convert(mode)
+    image.save(tmp_path / "a.png")
+    whole = image.convert("RGB").reduce(191 // side if side else 1)
+    assert np.array_equal(read_photo((tmp_path / "a.png").read_bytes(), "a", side).pixels, whole)
+
+
 @given(
     st.sampled_from(FORMATS[:4]),
     st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), max_size=8),

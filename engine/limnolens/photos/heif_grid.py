@@ -27,7 +27,10 @@ class Grid:
 
 
 def read_grid(data: bytes) -> Grid | None:
-    """None unless the picture is a plain grid of like HEVC tiles, as a phone's camera writes."""
+    """None unless the picture is a plain grid of like HEVC tiles, as a phone's camera writes.
+
+    Raises EOFError for a file that is cut off, whose missing tiles pillow-heif would leave black.
+    """
     try:
         return _grid(memoryview(data))
     except (LookupError, ValueError, struct.error):
@@ -36,13 +39,13 @@ def read_grid(data: bytes) -> Grid | None:
 
 def _grid(file: memoryview) -> Grid | None:
     meta = dict(_boxes(_first(b"meta", file)[4:]))
+    items = _items(meta[b"iloc"], file, meta.get(b"idat", file[:0]))
     primary = int.from_bytes(meta[b"pitm"][4:])
     parts, properties = _parts(meta[b"iref"])[primary], _properties(meta[b"iprp"])
     whole, tile = dict(properties[primary]), dict(properties[parts[0]])
     alike = all(properties[part] == properties[parts[0]] for part in parts)
     if not alike or b"irot" in tile or _CROP_AND_MIRROR & {*whole, *tile}:
         return None
-    items = _items(meta[b"iloc"], file, meta.get(b"idat", file[:0]))
     _, wide, last_row, last_column = items[primary][:4]
     size = struct.unpack(">II" if wide & 1 else ">HH", items[primary][4:])
     tile_size = struct.unpack(">4xII", tile[b"ispe"])
@@ -108,7 +111,7 @@ def _parts(references: memoryview) -> dict[int, list[int]]:
 
 
 def _properties(container: memoryview) -> dict[int, list[Box]]:
-    listed, found = list(_boxes(_first(b"ipco", container))), defaultdict(list)
+    listed, found = list(_boxes(_first(b"ipco", container))), defaultdict[int, list[Box]](list)
     for fields in (_Numbers(box) for kind, box in _boxes(container) if kind == b"ipma"):
         size, mask = (2, 0x7FFF) if fields.flags & 1 else (1, 0x7F)
         for _ in range(fields.take(4)):
@@ -131,9 +134,11 @@ def _items(locations: memoryview, file: memoryview, inline: memoryview) -> dict[
             start, length = base + fields.take(offset_size), fields.take(length_size)
             if pieces == 1 and length and method < 2 and not elsewhere:
                 found[item] = (inline if method else file)[start : start + length]
+                if len(found[item]) < length:
+                    raise EOFError
     return found
 
 
 def _matrix_and_range(properties: list[Box]) -> tuple[int, bool] | None:
-    tags = [box for kind, box in properties if kind == b"colr" and box[:4] == b"nclx"]
+    tags = [box for kind, box in properties if kind == b"colr" and bytes(box[:4]) == b"nclx"]
     return (int.from_bytes(tags[-1][8:10]), tags[-1][10] >= 128) if tags else None

@@ -60,13 +60,12 @@ def _frames(grid: Grid) -> Iterator[av.VideoFrame]:
 
 
 def _reduced_planes(frame: av.VideoFrame, factor: int) -> Floats:
-    luma, *chroma = (
-        np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
-        for plane in frame.planes
-    )
-    # Whole numbers would round upwards, and in the chroma that is a tint.
-    chroma = [reduced(plane.astype(np.float32), factor // 2) for plane in chroma]
-    return np.asarray(cv2.merge([reduced(luma, factor).astype(np.float32), *chroma]))
+    """Y, Cb and Cr as fractions: whole numbers would round upwards, and tint dark water."""
+    planes = []
+    for plane, by in zip(frame.planes, (factor, factor // 2, factor // 2), strict=True):
+        rows = np.asarray(plane, np.uint8).reshape(-1, plane.line_size)
+        planes.append(reduced(rows[: plane.height, : plane.width].astype(np.float32), by))
+    return np.asarray(cv2.merge(planes))
 
 
 @cache

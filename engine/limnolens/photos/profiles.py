@@ -42,14 +42,13 @@ def profile_of(image: Image.Image) -> Profile | None:
     return from_icc(icc) if icc else SRGB
 
 
-def in_rgb(image: Image.Image) -> tuple[Image.Image, Profile]:
-    """The image as RGB, and the profile that its values are in."""
-    profile = profile_of(image)
-    if profile is None:
+def in_rgb(image: Image.Image) -> Image.Image:
+    """The image as RGB: in its own profile, or else in sRGB."""
+    if profile_of(image) is None:
         icc = io.BytesIO(image.info["icc_profile"])
         with suppress(ImageCms.PyCMSError):  # A profile for some other kind of pixel
             image = ImageCms.profileToProfile(image, icc, _srgb_icc(), outputMode="RGB") or image
-    return (image if image.mode == "RGB" else image.convert("RGB")), profile or SRGB
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 @lru_cache(maxsize=32)

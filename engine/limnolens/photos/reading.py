@@ -4,7 +4,7 @@ import io
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from limnolens.errors import InputError, LimitError
 from limnolens.photos import heif, jpeg, raw
 from limnolens.photos.metadata import Metadata, read_metadata
 from limnolens.photos.orientation import SIDEWAYS, upright
-from limnolens.photos.profiles import Profile, in_rgb, profile_of
+from limnolens.photos.profiles import SRGB, Profile, in_rgb, profile_of
 from limnolens.photos.scaling import halving_factor, reduced
 
 PHOTO_SUFFIXES = (
@@ -32,6 +32,7 @@ Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
+_STRIP_ROWS = 32
 _DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
 
 
@@ -88,7 +89,8 @@ def _opened(data: bytes, name: str) -> Iterator[Image.Image]:
     """Puts the file's name and a plain cause on whatever goes wrong inside."""
     _check_bytes(len(data), name)
     try:
-        with Image.open(io.BytesIO(data), formats=heif.formats_for(data) or _FORMATS) as image:
+        formats = heif.formats_for(data) or _FORMATS
+        with closing(Image.open(io.BytesIO(data), formats=formats)) as image:
             raw.check_pixels(image.size)
             yield image
     except (LimitError, Image.DecompressionBombError):
@@ -134,10 +136,15 @@ def _by_pillow(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
         image.draft("RGB", (max(int(image.width / scale), 1), max(int(image.height / scale), 1)))
     if image.mode.startswith(("I", "F")):
         raise InputError("has no colour; send the phone's own photo")
-    rgb, profile = in_rgb(image)
-    # Reduced first, since leaving Pillow copies the pixels twice.
-    factor = min(max(rgb.size) // side, *rgb.size) if side else 1
-    return np.asarray(rgb.reduce(factor) if factor > 1 else rgb), profile
+    factor = max(min(max(image.size) // side, *image.size), 1) if side else 1
+    width, height = (-(-length // factor) for length in image.size)
+    pixels = np.empty((height, width, 3), np.uint8)
+    # In strips, since converting and leaving Pillow each copy what they are given.
+    for top in range(0, height, _STRIP_ROWS):
+        bottom = min((top + _STRIP_ROWS) * factor, image.height)
+        rgb = in_rgb(image.crop((0, top * factor, image.width, bottom)))
+        pixels[top : top + _STRIP_ROWS] = np.asarray(rgb.reduce(factor) if factor > 1 else rgb)
+    return pixels, profile_of(image) or SRGB
 
 
 def _reduced(pixels: Pixels, side: int | None) -> Pixels:
