@@ -13,10 +13,9 @@ from benchmarks.made_up_survey import colour_of, survey
 from limnolens.chemistry.standards import Standard
 from limnolens.errors import InputError
 from limnolens.inference.estimates import SampleColour, estimate_sample
-from limnolens.inference.model import load_model
+from limnolens.inference.model import Model, load_model
 from limnolens.modelling.folder import check_destination, write_model
 from limnolens.studies.confirmation import confirm_model
-from limnolens.studies.options import TrainOptions
 from limnolens.studies.prediction import predict_table
 
 SURVEY_DAY, LATER = date(2026, 3, 14), date(2026, 5, 1)
@@ -63,7 +62,7 @@ def test_saturated_colour_at_the_top_of_the_training_range_has_no_upper_end(trai
     assert (estimate.above_range, estimate.high, estimate.decision) == (True, None, "uncertain")
     table = survey(2, photos=1)
     table.loc[0, ["reflectance_r", "reflectance_g", "reflectance_b"]] = colour
-    result = predict_table(trained, save(table), TrainOptions(standard=lenient))
+    result = predict_table(trained, save(table), standard=lenient)
     assert result["predicted_turbidity_decision"].tolist() == ["uncertain", "complies"]
 
 
@@ -216,3 +215,11 @@ def test_the_report_leads_with_the_verdict_and_shows_the_baselines(trained):
     scores = load_model(trained).card.targets["turbidity"].validation.scores
     error = (held_out["predicted"] - held_out["measured"]).abs().mean()
     assert (len(held_out), error) == (12, pytest.approx(scores["This model"].mae))
+
+
+def test_a_model_for_another_calibration_is_excused_only_when_none_answers(trained):
+    card = load_model(trained)
+    sheet = Model(card.card.model_copy(update={"calibration": "white-sheet"}), card.graphs)
+    colours = [SampleColour(np.tile(colour_of(20), (3, 1)), "card")]
+    assert "needs calibration white-sheet" in estimate_sample([sheet], colours, None)[1][0]
+    assert estimate_sample([sheet, card], colours, None) == estimate_sample([card], colours, None)

@@ -92,7 +92,7 @@ def estimate_sample(
     by_starter = STARTER_PARAMETERS if with_card else ()
     found: dict[str, Estimate] = {}
     notes = []
-    for model in filter(takes_photos, models):
+    for model in _of_this_calibration(models, colours):
         colour = next((each for each in colours if _applies(model, each)), None)
         if colour is None:
             notes.append(f"Model {model.name} was not applied: {_why_not(model, colours)}.")
@@ -242,6 +242,15 @@ def _from_colour(
 def takes_photos(model: Model) -> bool:
     columns = model.card.inputs.columns
     return bool(model.card.numbers) and all(column.name in _PHOTO_COLUMNS for column in columns)
+
+
+def _of_this_calibration(models: Sequence[Model], colours: Sequence[SampleColour]) -> list[Model]:
+    """Beside a model for these photos, one for another calibration needs no word of excuse."""
+    models = list(filter(takes_photos, models))
+    present = {colour.calibration for colour in colours}
+    if any(model.card.calibration in present for model in models):
+        return [model for model in models if model.card.calibration in {*present, None}]
+    return models
 
 
 def _applies(model: Model, colour: SampleColour) -> bool:
