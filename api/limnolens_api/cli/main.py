@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -29,6 +30,8 @@ def build_app(command: str = "") -> typer.Typer:
 
 def main() -> None:
     _start_quickly()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot hold every file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(*sys.argv[1:2])(prog_name="limnolens")
     except InputError as error:
