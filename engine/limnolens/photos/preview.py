@@ -2,11 +2,16 @@
 
 import io
 
+import cv2
 import numpy as np
 from PIL import Image
 
 from limnolens.photos import srgb
 from limnolens.photos.reading import Photo, read_photo
+
+# A table is many times faster than the curve, and this one is finer than the darkest code.
+_LEVELS = 2**14
+_CODES = np.rint(255 * srgb.encode(np.linspace(0, 1, _LEVELS))).astype(np.uint8)
 
 
 def preview_jpeg(data: bytes, name: str, max_side: int = 960) -> bytes:
@@ -14,8 +19,9 @@ def preview_jpeg(data: bytes, name: str, max_side: int = 960) -> bytes:
 
 
 def displayable(photo: Photo, max_side: int) -> Image.Image:
-    linear = photo.linear(photo.pixels) @ photo.profile.to_srgb.T
-    image = Image.fromarray(np.rint(srgb.encode(linear.clip(0, 1)) * 255).astype(np.uint8))
+    linear = photo.profile.curve.astype(np.float32)[photo.pixels]
+    levels = cv2.transform(linear, (_LEVELS - 1) * photo.profile.to_srgb).clip(0, _LEVELS - 1)
+    image = Image.fromarray(_CODES.take((levels + 0.5).astype(np.uint16)))
     image.thumbnail((max_side, max_side))
     return image
 
