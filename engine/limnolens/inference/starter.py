@@ -17,7 +17,6 @@ from limnolens.arrays import Floats
 SATURATED_RED = math.pi * 0.0344
 # Damps the logarithm in very dark water, where a photo's error rivals the signal.
 _DARK_OFFSET = 0.004
-_Z_90 = 1.645
 
 _FITS = json.loads(files(__package__).joinpath("starter.json").read_text("utf-8"))["fits"]
 STARTER_PARAMETERS = tuple(_FITS)
@@ -30,7 +29,6 @@ class StarterEstimate:
     value: float | None
     low: float | None
     high: float | None
-    log_sigma: float
 
 
 def starter_inputs(reflectance: Floats) -> Floats:
@@ -57,16 +55,12 @@ def starter_estimate(
         return None
     value = math.exp(starter_log_estimate(parameter, colour, sky_corrected))
     half_width = fit["log_half_width"] * widen
-    low, high, sigma = (
-        value / math.exp(half_width),
-        value * math.exp(half_width),
-        half_width / _Z_90,
-    )
+    low, high = value / math.exp(half_width), value * math.exp(half_width)
     if not saturated:
-        return StarterEstimate(value, low, high, sigma)
+        return StarterEstimate(value, low, high)
     if parameter == "secchi_depth":
-        return StarterEstimate(None, None, high, sigma)
-    return None if parameter == "chlorophyll_a" else StarterEstimate(None, low, None, sigma)
+        return StarterEstimate(None, None, high)
+    return None if parameter == "chlorophyll_a" else StarterEstimate(None, low, None)
 
 
 def _scale(sky_corrected: bool) -> str:
