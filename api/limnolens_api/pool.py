@@ -1,12 +1,10 @@
 """Runs heavy calls in other processes, within a memory budget, so that requests keep flowing."""
 
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 import cv2
@@ -22,10 +20,6 @@ def _prepare() -> None:
     become_child()
     reuse_freed_memory()
     cv2.setNumThreads(1)  # There is a process for each core already.
-
-
-def _on_file(work: Callable[..., Result], path: Path, *more: Any) -> Result:
-    return work(path.read_bytes(), *more)
 
 
 class MemoryBudget:
@@ -73,15 +67,6 @@ class Pool:
                 except BrokenProcessPool:
                     self._replace(processes)
         raise UnavailableError("the process reading this file stopped twice; it may lack memory")
-
-    def run_on_bytes(
-        self, memory_bytes: int, work: Callable[..., Result], data: bytes, *more: Any
-    ) -> Result:
-        """`data` goes by file, which takes a fraction of the processor time that the pipe does."""
-        with tempfile.TemporaryDirectory(prefix="limnolens-pool-") as scratch:
-            (path := Path(scratch, "data")).write_bytes(data)
-            result: Result = self.run(memory_bytes, _on_file, work, path, *more)
-        return result
 
     def close(self) -> None:
         self._feeders.shutdown(cancel_futures=True)

@@ -65,7 +65,7 @@ class Deployment(ExitStack):
     @cached_property
     def database(self):
         database = Database(self.settings.get("database_url") or self.data / "limnolens.sqlite")
-        self.callback(database.engine.dispose)
+        self.callback(database.close)
         return database
 
     def query(self, sql, **values):

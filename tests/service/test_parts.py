@@ -1,4 +1,5 @@
 import io
+import os
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +14,7 @@ from limnolens_api.services.workbook import workbook
 from limnolens_api.store import folders
 from limnolens_api.store.database import Database
 from limnolens_api.store.files import Files
+from limnolens_api.store.scratch import Scratch
 
 _WORDS = strategies.text("=<>&\"' \nAé湖1", min_size=1)
 
@@ -78,3 +80,12 @@ def test_a_sweep_takes_only_what_a_crash_left_loose(tmp_path):
         folders.sweep(database, files)
         assert len(files.names("1")) == 2
     assert files.names("1") == ["unknown/original"]
+
+
+def test_working_files_that_a_crash_left_are_swept_and_those_in_use_are_not(tmp_path):
+    scratch = Scratch(tmp_path)
+    with scratch.folder() as in_use, scratch.folder() as left:
+        (left / "photo").touch()
+        os.utime(left, (1e9, 1e9))
+        scratch.sweep()
+        assert [*tmp_path.iterdir()] == [in_use]

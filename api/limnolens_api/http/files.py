@@ -10,6 +10,8 @@ from limnolens.errors import InputError
 
 # A report is made from users' text. Opened from our origin, it must not reach a stored token.
 _SANDBOX = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+# Python's own table. The module's functions add the system's, which any Windows program can alter.
+_MEDIA_TYPES = mimetypes.MimeTypes()
 
 
 async def _one_file(file: UploadFile, request: Request) -> UploadFile:
@@ -33,6 +35,6 @@ def attachment(name: str) -> dict[str, str]:
 
 
 def file_response(content: bytes, name: str) -> Response:
-    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+    kind = _MEDIA_TYPES.guess_type(name)[0] or "application/octet-stream"
     sandbox = {"Content-Security-Policy": _SANDBOX} if kind != "application/pdf" else {}
     return Response(content, media_type=kind, headers=sandbox)

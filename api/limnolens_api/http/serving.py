@@ -13,9 +13,11 @@ from limnolens.errors import InputError
 from limnolens_api.http.app import create_app
 from limnolens_api.jobs.worker import supervised_worker
 from limnolens_api.processes import reuse_freed_memory
+from limnolens_api.repeating import repeating
 from limnolens_api.runtime import Runtime
 
 _SHUTDOWN_PATIENCE_S = 10
+_SWEEP_PAUSE_S = 3600
 
 
 @contextmanager
@@ -45,7 +47,7 @@ def serve(runtime: Runtime, listener: socket.socket, *, with_worker: bool) -> No
     # Uvicorn raises a signal again once it has stopped; by default that would skip our clean-up.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit())
-    with ExitStack() as running:
+    with repeating(runtime.scratch.sweep, _SWEEP_PAUSE_S), ExitStack() as running:
         if with_worker:
             running.enter_context(supervised_worker(runtime.settings))
         gc.freeze()  # Or each full collection walks all that the imports made, for 200 ms.

@@ -58,7 +58,7 @@ def choose_survey(run: Run, request: MapRequest) -> list[Finding]:
 def map_survey(
     run: Run, request: MapRequest, survey: Sequence[Finding], out: Path, progress: Progress
 ) -> MapSummary:
-    table, settings = run.scratch / "project data.csv", run.caller.settings
+    table, settings = run.table, run.caller.settings
     write_csv(pd.DataFrame([_row(found, request) for found in survey]), table)
     standard = settings.standard_in_force
     options = MapOptions(

@@ -29,7 +29,7 @@ class Queue:
             else:
                 self.huey = RedisHuey(connection_pool=_redis(location), **common)
         except ImportError as error:
-            raise InputError("Redis needs `pip install limnolens[cluster]`") from error
+            raise InputError('Redis needs `pip install "limnolens[cluster]"`') from error
         self._task = self.huey.task(name="run")(run)
 
     def announce(self, job_id: int) -> None:
@@ -41,3 +41,6 @@ class Queue:
 
     def waiting(self) -> int:
         return int(self.huey.pending_count())
+
+    def close(self) -> None:
+        self.huey.storage.close()

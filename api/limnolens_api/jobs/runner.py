@@ -1,9 +1,8 @@
 """Runs one job so that its result is committed once, however many workers try it or die trying."""
 
 import logging
+import os
 import pkgutil
-import tempfile
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from limnolens.errors import InputError
+from limnolens_api.repeating import repeating
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
 from limnolens_api.store.tables import Job, Member, Project, now
@@ -52,8 +52,21 @@ class Run:
     share: float = 0.0
     step: str = "Starting"
 
+    @property
+    def table(self) -> Path:
+        """Where to write the project's data for the library, which takes files."""
+        return self.scratch / "project data.csv"
+
     def progress(self, share: float, step: str) -> None:
         self.share, self.step = share, step
+
+    def heartbeat(self) -> None:
+        """Reports progress, and so life, from a thread: a long step must not look like a death."""
+        mine = Job.id == self.job.id, Job.attempt == self.job.attempt, Job.state == "running"
+        news = {"heartbeat_at": now(), "progress": self.share, "step": self.step}
+        with self.caller.writing() as session:
+            session.execute(update(Job).where(*mine).values(news))
+        os.utime(self.scratch)
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
@@ -101,10 +114,10 @@ def run_job(runtime: Runtime, job_id: int) -> None:
     caller, job = claimed
     fields = {"job": job.id, "kind": job.kind, "project": caller.project.slug}
     _log.info("job started", extra={"fields": fields})
-    with tempfile.TemporaryDirectory(prefix="limnolens-job-") as scratch:
-        run = Run(caller, job, Path(scratch))
+    with runtime.scratch.folder() as scratch:
+        run = Run(caller, job, scratch)
         try:
-            with _beating(run):
+            with repeating(run.heartbeat, min(0.5, runtime.settings.job_stale_s / 4)):
                 pkgutil.resolve_name(_WORK[job.kind])(run)
             _log.info("job succeeded", extra={"fields": fields})
         except SupersededError:
@@ -166,33 +179,9 @@ def _claim(runtime: Runtime, job_id: int) -> tuple[Caller, Job] | None:
     return Caller(runtime, project, member), job
 
 
-@contextmanager
-def _beating(run: Run) -> Iterator[None]:
-    """Reports progress, and so life, from a thread: one long step must not look like a death."""
-    done = threading.Event()
-    mine = Job.id == run.job.id, Job.attempt == run.job.attempt, Job.state == "running"
-
-    def beat() -> None:
-        while not done.wait(min(0.5, run.caller.runtime.settings.job_stale_s / 4)):
-            news = {"heartbeat_at": now(), "progress": run.share, "step": run.step}
-            try:
-                with run.caller.writing() as session:
-                    session.execute(update(Job).where(*mine).values(news))
-            except OSError as error:
-                _log.warning("missed a heartbeat: %s", error)
-
-    heart = threading.Thread(target=beat, daemon=True)
-    heart.start()
-    try:
-        yield
-    finally:
-        done.set()
-        heart.join()
-
-
 def _fail(run: Run, error: Exception) -> None:
     # Messages name files in the scratch folder, which means nothing to the reader.
-    message = str(error).replace(str(run.scratch / "x")[:-1], "")
+    message = str(error).replace(f"{run.scratch}{os.sep}", "").replace(f"{run.table.name}: ", "")
     with run.writing() as session:
         job = session.get_one(Job, run.job.id)
         if isinstance(error, OSError):

@@ -65,10 +65,9 @@ def _table(run: Run, study: str, period: Period) -> Path:
     if not rows:
         needed = "photos, a site and a" if per_photo else "a site and a"
         raise InputError(f"no sample has {needed} lab value or reading; import lab results first")
-    path = run.scratch / "project data.csv"
     frame = pd.DataFrame(rows).sort_values(["taken_at", "site", "sample"], kind="stable")
-    write_csv(frame, path)
-    return path
+    write_csv(frame, run.table)
+    return run.table
 
 
 def _photo_rows(run: Run, period: Period) -> Iterator[Json]:

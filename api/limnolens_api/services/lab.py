@@ -2,9 +2,6 @@
 
 import re
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -25,6 +22,7 @@ from limnolens_api.store.tables import Job, Json, LabFile, LabResult
 
 # Reading a workbook takes many times its size.
 _MEMORY_PER_BYTE = 20
+_WINDOWS_DEVICE = re.compile(r"(?i)^(con|prn|aux|nul|com\w|lpt\w) *(\.|$)")
 
 
 class LabProblem(View):
@@ -58,7 +56,11 @@ class LabFileView(View):
 
 def preview(caller: Caller, name: str, file: BinaryIO, mapping: str | None) -> LabPreview:
     """Saves nothing."""
-    with _on_disk(name, file) as path:
+    with caller.runtime.scratch.folder() as scratch:
+        path = path_for(scratch, name)
+        file.seek(0)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file, copy)
         memory = _MEMORY_PER_BYTE * path.stat().st_size
         return caller.runtime.pool.run(memory, _preview, path, mapping, read_visits(caller))
 
@@ -131,18 +133,13 @@ def current(project_id: int) -> list[ColumnElement[bool]]:
 
 
 def path_for(folder: Path, name: str) -> Path:
-    """The reader names the file in its messages, and goes by its ending."""
-    return folder / (re.sub(r"[^\w. ()-]", "_", name)[-60:].strip(". ") or "upload")
+    """The reader names the file in its messages, and goes by its ending.
 
-
-@contextmanager
-def _on_disk(name: str, file: BinaryIO) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as scratch:
-        path = path_for(Path(scratch), name)
-        file.seek(0)
-        with path.open("wb") as copy:
-            shutil.copyfileobj(file, copy)
-        yield path
+    >>> [path_for(Path(), name).name for name in ("May: 2.csv", "aux.csv", "auxiliary.csv", "..")]
+    ['May_ 2.csv', '_aux.csv', 'auxiliary.csv', 'upload']
+    """
+    plain = re.sub(r"[^\w. ()-]", "_", name)[-60:].strip(". ") or "upload"
+    return folder / _WINDOWS_DEVICE.sub(r"_\g<0>", plain)
 
 
 def _preview(path: Path, mapping: str | None, visits: Visits) -> LabPreview:

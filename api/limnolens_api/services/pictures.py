@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 from uuid import UUID
 
@@ -10,10 +11,10 @@ from sqlalchemy import exists, select
 
 from limnolens.overlay import overlay_jpeg
 from limnolens.photos.preview import preview_jpeg
-from limnolens_api.errors import MissingError, StorageFullError
+from limnolens_api.errors import MissingError
 from limnolens_api.services.caller import Caller, InProject
+from limnolens_api.services.pixels import on_pixels
 from limnolens_api.services.samples import find_sample
-from limnolens_api.services.uploads import on_pixels
 from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.tables import Photo, Sample
 
@@ -46,19 +47,22 @@ def picture(place: InProject, photo: Photo, kind: Kind) -> bytes:
     with suppress(FileNotFoundError):
         return files.get(key)
 
-    def draw(photo: Photo) -> bytes:
-        data = files.get(f"{photo.folder}/{ORIGINAL}")
-        if kind == "overlay" and photo.role == "water":
-            return on_pixels(place.runtime, overlay_jpeg, data, photo.file, protocol)
-        side = _SIDES_PX.get(kind, _SIDES_PX["preview"])
-        return on_pixels(place.runtime, preview_jpeg, data, photo.file, side)
-
-    (jpeg,) = place.runtime.pool.each(draw, [photo])
-    with suppress(StorageFullError):
+    (jpeg,) = place.runtime.pool.each(partial(_draw, place, kind), [photo])
+    with suppress(OSError):  # It is only a copy, and a full disk must not stop it being shown.
         place.runtime.require_room(len(jpeg))
         files.put(key, jpeg)
     _delete_if_erased_meanwhile(place, photo)
     return jpeg
+
+
+def _draw(place: InProject, kind: Kind, photo: Photo) -> bytes:
+    runtime = place.runtime
+    data = runtime.files.get(f"{photo.folder}/{ORIGINAL}")
+    with runtime.scratch.folder() as scratch:
+        run = partial(on_pixels, runtime.pool, scratch / ORIGINAL)
+        if kind == "overlay" and photo.role == "water":
+            return run(overlay_jpeg, data, photo.file, place.settings.protocol)
+        return run(preview_jpeg, data, photo.file, _SIDES_PX.get(kind, _SIDES_PX["preview"]))
 
 
 def _delete_if_erased_meanwhile(place: InProject, photo: Photo) -> None:

@@ -2,9 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO, TypeVar
+from pathlib import Path
+from typing import Any, BinaryIO
 from uuid import UUID, uuid5
 
 from sqlalchemy.orm import Session
@@ -13,13 +15,12 @@ from limnolens import limits
 from limnolens.analysis import check_photo_count
 from limnolens.errors import InputError
 from limnolens.examination import Examination, examine
-from limnolens.photos.reading import photo_size
 from limnolens.protocol import Role
 from limnolens_api.errors import MissingError, UnavailableError
-from limnolens_api.runtime import Runtime
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.loaded_models import live_models
 from limnolens_api.services.notes import BasicNotes
+from limnolens_api.services.pixels import on_pixels
 from limnolens_api.services.sample_views import PhotoAnswer, SampleView, sample_view
 from limnolens_api.services.samples import find_or_start, find_sample, reopen
 from limnolens_api.services.scoring import refresh
@@ -27,11 +28,7 @@ from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.folders import Stage, release
 from limnolens_api.store.tables import Photo, Sample
 
-Result = TypeVar("Result")
-
 _SAMPLES_BY_CONTENT = UUID("6f0d6d0e-5c0b-4c53-9d0a-7b1f1c2a9e41")
-# Peak memory of decoding, as measured. The first is a progressive JPEG's; HEIC and PNG take less.
-_BYTES_PER_PIXEL, _BYTES_PER_WEBP_PIXEL = 6, 16
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Upload:
 
 
 #: Each photo of a request once, by its role and hash.
-Examined = dict[tuple[str, str], tuple[Upload, Examination]]
+Examined = dict[tuple[str, str], tuple[Path, Examination]]
 
 
 def submit_sample(
@@ -58,18 +55,20 @@ def submit_sample(
     if not any(upload.role == "water" for upload in uploads):
         raise InputError("water: send at least one photo of the water")
     _check_counts(upload.role for upload in uploads)
-    examined = _examine(caller, uploads)
-    uuid = uuid5(_SAMPLES_BY_CONTENT, repr(sorted(examined)))
     given = notes.model_dump(mode="json", exclude_defaults=True)
-    return _take_in(caller, examined, lambda session: find_or_start(session, caller, uuid), given)
+    with examining(caller, uploads) as examined:
+        uuid = uuid5(_SAMPLES_BY_CONTENT, repr(sorted(examined)))
+        return _take_in(
+            caller, examined, lambda session: find_or_start(session, caller, uuid), given
+        )
 
 
 def add_photo(caller: Caller, uuid: UUID, upload: Upload) -> tuple[PhotoAnswer, bool]:
     """Safe to repeat. Returns the verdict, and whether the photo is new."""
-    examined = _examine(caller, [upload])
-    view, is_new = _take_in(
-        caller, examined, lambda session: (find_sample(session, caller, uuid), False), {}
-    )
+    with examining(caller, [upload]) as examined:
+        view, is_new = _take_in(
+            caller, examined, lambda session: (find_sample(session, caller, uuid), False), {}
+        )
     verdicts = *view.photos, *view.references
     verdict = next(each for each in verdicts if (each.role, each.sha256) in examined)
     return PhotoAnswer(**dict(verdict), sample=view), is_new
@@ -91,25 +90,20 @@ def remove_photo(caller: Caller, uuid: UUID, sha256: str) -> SampleView:
     return view
 
 
-def on_pixels(
-    runtime: Runtime, work: Callable[..., Result], data: bytes, name: str, *more: Any
-) -> Result:
-    """Runs `work(data, name, *more)` in the pool. A photo past the limits is never decoded."""
-    width, height = photo_size(data, name)
-    per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
-    needed = width * height * per_pixel + 2 * len(data)
-    return runtime.pool.run_on_bytes(needed, work, data, name, *more)
-
-
-def _examine(caller: Caller, uploads: Sequence[Upload]) -> Examined:
+@contextmanager
+def examining(caller: Caller, uploads: Sequence[Upload]) -> Iterator[Examined]:
     """Repeats are examined too: they are rare, and finding them first would hash every photo."""
+    pool, protocol = caller.runtime.pool, caller.settings.protocol
 
-    def feed(upload: Upload) -> Examination:
-        more = upload.role, caller.settings.protocol
-        return on_pixels(caller.runtime, examine, upload.read(), upload.name, *more)
+    def feed(number: int) -> tuple[Path, Examination]:
+        upload, path = uploads[number], scratch / str(number)
+        return path, on_pixels(
+            pool, path, examine, upload.read(), upload.name, upload.role, protocol
+        )
 
-    pairs = zip(uploads, caller.runtime.pool.each(feed, uploads), strict=True)
-    return {(found.role, found.sha256): (upload, found) for upload, found in pairs}
+    with caller.runtime.scratch.folder() as scratch:
+        pairs = pool.each(feed, range(len(uploads)))
+        yield {(found.role, found.sha256): (path, found) for path, found in pairs}
 
 
 def _take_in(
@@ -121,9 +115,8 @@ def _take_in(
     models = live_models(caller)
     with caller.staged(len(examined)) as stage:
         photos = []
-        for (upload, examination), folder in zip(examined.values(), stage.folders, strict=True):
-            upload.file.seek(0)
-            caller.runtime.files.put(f"{folder}/{ORIGINAL}", upload.file)
+        for (path, examination), folder in zip(examined.values(), stage.folders, strict=True):
+            caller.runtime.files.move_in(f"{folder}/{ORIGINAL}", path)
             photos.append(_photo(examination, folder))
         with caller.writing() as session:
             caller = _with_same_protocol(session, caller)

@@ -6,6 +6,7 @@ It is the same from either kind of store, so it also moves a server from one to 
 import shutil
 import tempfile
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection, func, insert, select, union_all
@@ -46,15 +47,17 @@ def restore(database: Database, files: Files, archive: Path, progress: Progress 
     with database.reading() as session:
         _require_empty(session.connection())
     try:
-        with zipfile.ZipFile(archive) as source, tempfile.TemporaryDirectory() as scratch:
-            saved = Database(Path(source.extract(_TABLES, scratch)))
+        with (
+            zipfile.ZipFile(archive) as source,
+            tempfile.TemporaryDirectory() as scratch,
+            closing(Database(Path(source.extract(_TABLES, scratch)))) as saved,
+        ):
             saved.migrate()
             count = _restore_files(source, files, Path(scratch, "file"), progress)
             with saved.snapshot() as rows, database.writing() as session:
                 _require_empty(session.connection())
                 _copy_tables(rows, session.connection())
                 _continue_ids(session.connection())
-            saved.engine.dispose()
     except (zipfile.BadZipFile, KeyError) as error:
         raise InputError(f"{archive} is damaged or is not a Limnolens backup") from error
     return count
@@ -65,12 +68,11 @@ def _write(
 ) -> tuple[int, list[str]]:
     """Returns the number of files named, and those that could not be found."""
     tables, missing = archive.with_suffix(".sqlite"), []
-    copy = Database(tables)
-    copy.migrate()
-    with database.snapshot() as rows, copy.writing() as session:
-        _copy_tables(rows, session.connection())
-        keys = _keys(session.connection(), files)
-    copy.engine.dispose()
+    with closing(Database(tables)) as copy:
+        copy.migrate()
+        with database.snapshot() as rows, copy.writing() as session:
+            _copy_tables(rows, session.connection())
+            keys = _keys(session.connection(), files)
     with zipfile.ZipFile(archive, "w") as target:
         target.write(tables, _TABLES, zipfile.ZIP_DEFLATED)
         for done, key in enumerate(keys):

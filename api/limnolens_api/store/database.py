@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
@@ -18,6 +19,15 @@ from limnolens_api.errors import StorageFullError, UnavailableError
 _WHOLE_SERVER = 0
 _WAIT_FOR_LOCK_S = 60
 _POSTGRES_DISK_FULL = "53100"
+# On macOS only `fullfsync` empties the drive's cache, and with it the photo that a commit names.
+_PRAGMAS = (
+    "journal_mode=WAL", "synchronous=FULL", "fullfsync=1", "foreign_keys=1", "secure_delete=1",
+)  # fmt: skip
+_ENGINE_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,
+    "json_serializer": lambda value: to_json(value).decode(),
+    "json_deserializer": from_json,
+}
 
 
 class Database:
@@ -26,18 +36,20 @@ class Database:
         self._is_sqlite = isinstance(location, Path)
         self.engine = _sqlite(location) if isinstance(location, Path) else _postgres(location)
         event.listen(self.engine, "handle_error", _explain)
-        self._writer = self.engine.execution_options(begin="BEGIN IMMEDIATE")
         # SQLite's own wait for the lock sleeps up to 100 ms between tries, and keeps no order.
         self._turn = threading.Lock() if self._is_sqlite else nullcontext()
 
     def reading(self) -> Session:
+        """Each statement sees what is committed when it starts."""
         return Session(self.engine)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """One unchanging view of every table, which does not hold up writers."""
         with self.engine.connect() as connection:
-            if not self._is_sqlite:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
 
@@ -47,10 +59,15 @@ class Database:
 
         So a check followed by an insert is safe. Do slow work before entering.
         """
-        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
-            if not self._is_sqlite:
+        with self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
+            if self._is_sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            else:
                 session.execute(select(func.pg_advisory_xact_lock(project_id)))
             yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def forget_deleted(self) -> None:
         """SQLite zeroes deleted rows in the database, but keeps their old pages in its log."""
@@ -77,17 +94,13 @@ def _sqlite(path: Path) -> Engine:
         connect_args={"timeout": _WAIT_FOR_LOCK_S, "isolation_level": None},
         pool_size=10,
         max_overflow=-1,
-        hide_parameters=True,
+        **_ENGINE_OPTIONS,
     )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, record: Any) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=1", "secure_delete=1"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        connection.exec_driver_sql(connection.get_execution_options().get("begin", "BEGIN"))
 
     return engine
 
@@ -99,10 +112,10 @@ def _postgres(url: str) -> Engine:
             connect_args={"connect_timeout": 10},
             pool_pre_ping=True,
             max_overflow=20,
-            hide_parameters=True,
+            **_ENGINE_OPTIONS,
         )
     except ImportError as error:
-        raise InputError("PostgreSQL needs `pip install limnolens[cluster]`") from error
+        raise InputError('PostgreSQL needs `pip install "limnolens[cluster]"`') from error
 
 
 def _explain(context: ExceptionContext) -> Exception | None:

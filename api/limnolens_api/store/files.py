@@ -42,6 +42,14 @@ class Files:
         if self._root:
             sync(self._root, Path(key))
 
+    def move_in(self, key: str, source: Path) -> None:
+        """`put`, for a file that is not needed where it is. On one disk nothing is copied."""
+        if self._root is None:
+            return self.put(key, source)
+        (self._root / key).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(source, self._root / key)
+        return sync(self._root, Path(key))
+
     def get(self, key: str) -> bytes:
         """Raises FileNotFoundError if there is none."""
         with _explained():

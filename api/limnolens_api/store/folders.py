@@ -8,7 +8,7 @@ a note, so a server pointed at the wrong database cannot sweep files away.
 import logging
 import secrets
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, bindparam, delete, insert, select
@@ -19,7 +19,7 @@ from limnolens_api.store.files import Files
 from limnolens_api.store.tables import LooseFolder, now
 
 _log = logging.getLogger(__name__)
-_LONGEST_WRITE = timedelta(hours=6)
+LONGEST_WRITE = timedelta(hours=6)
 _NOTE = insert(LooseFolder)
 _FORGET = delete(LooseFolder).where(LooseFolder.folder == bindparam("name"))
 
@@ -47,7 +47,7 @@ class Stage:
 @contextmanager
 def staged(database: Database, files: Files, project_id: int, count: int) -> Iterator[Stage]:
     """On leaving, the folders that were not committed are deleted."""
-    stage, deadline = Stage(project_id, count), now() + _LONGEST_WRITE
+    stage, deadline = Stage(project_id, count), now() + LONGEST_WRITE
     with database.writing(project_id) as session:
         notes = [{"folder": folder, "remove_after": deadline} for folder in stage.folders]
         session.connection().execute(_NOTE, notes)
@@ -77,6 +77,8 @@ def _remove(database: Database, files: Files, which: ColumnElement[bool]) -> Non
     with database.reading() as session:
         folders = session.scalars(select(LooseFolder.folder).where(which)).all()
     for folder in folders:
-        files.delete_folder(folder)
-        with database.writing() as session:
-            session.connection().execute(_FORGET, {"name": folder})
+        # Windows cannot delete a file that is being read. Its note stays for the next sweep.
+        with suppress(PermissionError):
+            files.delete_folder(folder)
+            with database.writing() as session:
+                session.connection().execute(_FORGET, {"name": folder})

@@ -1,0 +1,32 @@
+"""Work on a photo's pixels, which is done in the pool."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from limnolens.photos.reading import photo_size
+from limnolens_api.pool import Pool
+
+Result = TypeVar("Result")
+
+# Peak memory of decoding, as measured. The first is a progressive JPEG's; HEIC and PNG take less.
+_BYTES_PER_PIXEL, _BYTES_PER_WEBP_PIXEL = 6, 16
+
+
+def on_pixels(
+    pool: Pool, path: Path, work: Callable[..., Result], data: bytes, name: str, *more: Any
+) -> Result:
+    """Runs `work(data, name, *more)`. A photo past the limits is never decoded.
+
+    `data` is left at `path`: a file takes a fraction of the processor time that the pipe does.
+    """
+    width, height = photo_size(data, name)
+    per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
+    needed = width * height * per_pixel + 2 * len(data)
+    path.write_bytes(data)
+    result: Result = pool.run(needed, _on_file, work, path, name, *more)
+    return result
+
+
+def _on_file(work: Callable[..., Result], path: Path, *more: Any) -> Result:
+    return work(path.read_bytes(), *more)
