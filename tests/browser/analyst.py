@@ -64,7 +64,9 @@ class Desk:
 
     def fill(self, within, **fields):
         for label, value in fields.items():
-            control = within.get_by_label(label.replace("_", " "), exact=True)
+            control = within.get_by_label(
+                label if " " in label else label.replace("_", " "), exact=True
+            )
             if isinstance(value, bool):
                 control.set_checked(value)
             elif control.evaluate("control => control.tagName") == "SELECT":
@@ -77,9 +79,9 @@ class Desk:
             self.press(name)
         chooser.value.set_files(files)
 
-    def download(self, name):
+    def download(self, name, within=None):
         with self.page.expect_download() as download:
-            self.press(name)
+            self.press(name, within)
         return download.value.path().read_bytes()
 
     def card(self, title):

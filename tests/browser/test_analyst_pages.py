@@ -1,11 +1,15 @@
 """The analyst's pages, one job at a time."""
 
+import json
 import re
+from datetime import timedelta
 
 import pytest
 from playwright.sync_api import expect
 
+from limnolens.simulation.tags import Visit
 from tests.browser.analyst import Desk, signed_in, text_file
+from tests.browser.phone import as_file
 from tests.service.support import Lake, by_parameter, rendered
 
 pytestmark = pytest.mark.xdist_group("analyst")
@@ -151,6 +155,65 @@ def test_a_folder_with_a_broken_photo_loses_nothing_else(desk, lake, tmp_path):
     assert [(one["site"], one["bottle"]) for one in lake.samples()] == [("Jetty", "B12")]
 
 
+def test_a_phones_dump_is_sorted_and_a_wrong_guess_is_corrected(desk, lake, tmp_path):
+    later = Visit(6.92, time=Visit().time + timedelta(minutes=20))
+    first, second = (
+        rendered(card=False, photos=2, size=(320, 240), visit=at, seed=seed)
+        for seed, at in enumerate((Visit(), later))
+    )
+    (camera := tmp_path / "DCIM" / "100APPLE").mkdir(parents=True)
+    photos = first.reference, *first.water, second.reference, *second.water, b"not a photo"
+    for number, photo in enumerate(photos, 8):
+        (camera / f"IMG_{number}.JPG").write_bytes(photo)
+    desk.open(lake, "upload")
+    desk.choose("Choose a folder", tmp_path)
+    desk.sees("2 samples found")
+    desk.sees("Left out: IMG_14.JPG")
+    expect(desk.row("Sample 2")).to_contain_text("14 Mar 2026, 09:50 · 6.92000, 79.85320")
+    assert lake.samples() == []
+    desk.press("Adjust", desk.row("Sample 1"))
+    desk.is_accessible()
+    desk.answer("Save", **{"IMG_9.JPG shows": "skip", "IMG_10.JPG belongs to": "1"})
+    desk.fill(desk.main, **{"Site of Sample 2": "Weir"})
+    desk.press("Upload")
+    desk.sees("1 sample stored")
+    (sample,) = map(lake.sample, lake.samples())
+    assert (sample["site"], sample["calibration"]) == ("Weir", "white-sheet")
+    assert [photo["file"] for photo in (*sample["references"], *sample["photos"])] == [
+        f"IMG_{number}.JPG" for number in (11, 12, 13, 10)
+    ]
+
+
+def test_a_sample_is_added_to_rejected_and_deleted_and_so_is_its_site(desk, lake):
+    first, second = (as_file(photo) for photo in rendered().water[:2])
+    desk.open(lake, "upload")
+    desk.choose("Choose one sample's photos", first)
+    desk.press("Upload")
+    desk.follow("1 of 3 good")
+    desk.press("Add a photo")
+    desk.dialog.get_by_label("Photo").set_input_files(second)
+    desk.answer("Add")
+    desk.sees("2 of 3 good")
+    desk.main.get_by_role("button", name="Enlarge").last.click()
+    assert desk.download("Download the original", desk.dialog) == second["buffer"]
+    desk.press("Close", desk.dialog)
+    desk.press("Reject")
+    desk.answer("Reject", Reason="A puddle")
+    desk.sees("A puddle")
+    desk.follow("New site 1")
+    desk.press("Rename or move")
+    desk.answer("Save", Name="Puddle")
+    (sample,) = lake.samples()
+    assert (sample["site"], sample["review"]) == ("Puddle", "rejected")
+    desk.open(lake, f"samples/{sample['id']}")
+    desk.press("Delete")
+    desk.answer("Delete for good")
+    desk.open(lake, f"sites/{sample['site_id']}")
+    desk.press("Delete")
+    desk.answer("Delete")
+    assert lake.samples() == lake.get("/sites") == []
+
+
 def test_sites_are_added_merged_and_charted(desk, lake):
     for month, turbidity in enumerate((3, 8, 21), 1):
         visit(lake, "Jety", f"2026-0{month}-14", readings={"turbidity": turbidity}, device="Pixel")
@@ -198,6 +261,14 @@ def test_a_shoreline_and_an_inlet_are_drawn_without_a_basemap(desk, lake):
     desk.answer("Save", Name="Drain")
     (inlet,) = lake.get("/outlines/inlets")["features"]
     assert inlet["geometry"]["coordinates"] == pytest.approx([79.853, 6.917], abs=0.01)
+    desk.press("Drain")
+    desk.answer("Save", Name="Sewer")
+    assert json.loads(desk.download("Download")) == lake.get("/outlines/shoreline")
+    desk.press("Remove", desk.row("Sewer"))
+    expect(desk.row("Sewer")).to_have_count(0)
+    desk.press("Remove")
+    desk.answer("Remove")
+    assert lake.get("/outlines/shoreline") is lake.get("/outlines/inlets") is None
     desk.choose("Upload shoreline", text_file("lake.json", "<kml/>"))
     expect(desk.page.get_by_role("alert")).to_contain_text("lake.json is not a JSON")
 
@@ -222,6 +293,15 @@ def test_a_poster_lets_people_join_and_one_of_them_is_erased(desk, lake):
     desk.press("Erase")
     desk.answer("Erase for good", **{"I understand that this cannot be undone": True})
     assert lake.samples() == []
+    desk.press("Add a person")
+    desk.fill(desk.dialog, Name="Ann", Role="analyst")
+    desk.press("Add", desk.dialog)
+    token = desk.page.get_by_label("Sign-in link", exact=True).input_value().split("#token=")[1]
+    assert lake.server.client(token).get("/me").json()["role"] == "analyst"
+    desk.press("Close", desk.dialog)
+    desk.press("Withdraw access")
+    desk.answer("Withdraw access")
+    assert lake.server.client(token).get("/me").status_code == 401
     desk.menu("Activity")
     desk.sees("Erased a person")
     desk.is_accessible()
@@ -229,9 +309,10 @@ def test_a_poster_lets_people_join_and_one_of_them_is_erased(desk, lake):
 
 def test_a_lab_file_is_asked_about_and_can_be_withdrawn(desk, lake):
     sample = visit(lake, "Jetty", "2026-04-03")
+    rows = "Jetty,03/04/2026,44.27", "Jetty,05/04/2026,88.54"
     desk.open(lake, "lab")
     desk.choose(
-        "Choose a file", text_file("lab.csv", "Site,Date,Nitrate (mg/L)\nJetty,03/04/2026,44.27")
+        "Choose a file", text_file("lab.csv", "\n".join(["Site,Date,Nitrate (mg/L)", *rows]))
     )
     desk.sees("Held back")
     desk.fill(desk.main, **{"Basis of Nitrate (mg/L)": "NO3"})
@@ -239,10 +320,13 @@ def test_a_lab_file_is_asked_about_and_can_be_withdrawn(desk, lake):
     desk.fill(desk.main, Dates="day-first")
     desk.sees("Samples matched1")
     desk.press("Import")
-    desk.sees("joined to 1 sample")
+    desk.sees("joined to 1 sample, and kept for 1 visit with no photos")
     desk.is_accessible()
     nitrate = by_parameter(lake.sample(sample)["values"])["nitrate_n"]
     assert nitrate["value"] == pytest.approx(10, rel=1e-3)
+    desk.menu("Overview")
+    expect(desk.card("Newest value at each site")).to_contain_text("5 Apr 202620")
+    desk.menu("Lab results")
     desk.press("Withdraw")
     desk.answer("Withdraw")
     lake.settle()

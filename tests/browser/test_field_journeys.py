@@ -128,7 +128,7 @@ def test_a_citizen_goes_from_the_link_to_a_result_with_one_retake(
     screen_shows("This must be from 0 to 14", "Write this on the bottle")
     phone.page.get_by_label("pH", exact=True).fill("7,4")
     phone.tap("Finish")
-    screen_shows("Probably outside a limit", "Forel-Ule", "Limit: at most 5 NTU", MARKUP)
+    screen_shows("Probably beyond a limit", "Forel-Ule", "Limit: at most 5 NTU", MARKUP)
 
     (listed,) = lake.samples()
     sample = lake.sample(listed)

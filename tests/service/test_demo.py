@@ -2,18 +2,15 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 
-from tests.service.support import (
-    Lake,
-    answer,
-    by_parameter,
-    distinct,
-    local_only,
-    refusal,
-    rendered,
-)
+from limnolens.protocol import role_by_name
+from tests.companions.made_up import rivers
+from tests.service.support import Lake, answer, by_parameter, distinct, local_only, refusal
+
+SAMPLE_IMAGES = Path(__file__).parents[2] / "sample_images"
 
 
 def test_the_demo_is_ready_to_explore(server):
@@ -36,26 +33,39 @@ def test_the_demo_is_ready_to_explore(server):
     assert layer.content.startswith(b"\x89PNG")
 
 
-@local_only
-def test_card_and_white_sheet_collectors_each_get_their_own_model(lake, photos):
-    survey(lake, photos, "2026-03-14", lab_factor=1)
-    rows = ["site,date,turbidity"]
-    for ntu in (2, 3, 5, 8, 12, 17, 25, 35, 50, 70):
-        sheet = rendered(ntu, card=False, photos=1, size=(320, 240))
-        answer(lake.submit(sheet.water, sheet.reference, site=f"W{ntu}"))
-        rows.append(f"W{ntu},2026-03-14,{ntu}")
-    lake.import_lab("\n".join(rows))
-    for calibration in ("card", "white-sheet"):
-        lake.run("train", calibration=calibration, promote=True)
-    assert [model["live"] for model in lake.get("/models")] == [True, True]
+def test_the_demo_has_a_model_for_the_card_and_one_for_a_white_sheet(server):
+    demo = Lake(server, "demo")
+    demo.settle()
+    for kind, model in (("card", "colour-forest v1"), ("white-sheet", "colour-forest v2")):
+        paths = sorted((SAMPLE_IMAGES / kind).glob("*.jpg"))
+        files = [(role_by_name(path), (path.name, path.read_bytes())) for path in paths]
+        sample = answer(demo.http.post("/samples", files=files))
+        answer(demo.http.delete(f"/samples/{sample['id']}"))
+        estimate = by_parameter(sample["estimates"])["turbidity"]
+        assert (estimate["model"], estimate["decision"]) == (model, "exceeds")
+        assert estimate["low"] < 14 < estimate["high"]
 
-    sheet = rendered(20, card=False, photos=1, size=(320, 240))
-    sample = answer(lake.submit(sheet.water, sheet.reference, latitude=6.9, longitude=79.8))
-    (estimate,) = sample["estimates"]
-    assert (estimate["model"], estimate["decision"]) == ("colour-forest v2", "exceeds")
-    assert estimate["low"] < 20 < estimate["high"]
-    with_card = answer(lake.submit([distinct(photos["S07"][0])]))
-    assert by_parameter(with_card["estimates"])["turbidity"]["model"] == "colour-forest v1"
+
+@local_only
+def test_studies_of_measurements_train_on_lab_files_and_answer_for_a_meter(lake):
+    table = rivers(sites=15)
+    table["ph"] = (6 + table["dissolved_oxygen"] / 5).round(2)
+    lake.import_lab(table.to_csv(index=False))
+    lake.run("train", study="ph-fusion", features=["dissolved_oxygen"], promote=True)
+    lake.run("train", study="seasonal-wqi", promote=True)
+
+    def estimates(**readings):
+        return by_parameter(lake.open(readings=readings)["estimates"])
+
+    ph = estimates(dissolved_oxygen=6)["ph"]
+    assert (ph["value"], ph["model"]) == (pytest.approx(7.2, abs=0.1), "ph-fusion v1")
+    clean, foul = (
+        estimates(dissolved_oxygen=oxygen, conductivity=salt, turbidity=ntu, ph=7, temperature=21)[
+            "wqi"
+        ]
+        for oxygen, salt, ntu in ((7.5, 260, 4.5), (2.5, 1100, 50))
+    )
+    assert clean["model"] == "seasonal-wqi v1" and clean["low"] > foul["high"]
 
 
 def survey(lake, photos, day, lab_factor):
@@ -78,7 +88,7 @@ def photos(server):
             demo.http.get(f"/samples/{each['id']}/photos/{each['cover']}").content,
             by_parameter(each["values"])["turbidity"]["value"],
         )
-        for each in demo.samples()
+        for each in demo.samples(date_from="2026-03-14")
     }
 
 

@@ -1,3 +1,4 @@
+import csv
 import json
 
 from tests.service.support import answer, by_parameter, refusal
@@ -69,6 +70,25 @@ def test_a_rejected_sample_takes_its_own_bottle_along_and_no_other_result(lake):
     lake.settle()
     histories = [lake.get(f"/sites/{each['site_id']}/history") for each in (bottled, stranger)]
     assert [[one["value"] for one in each["lab_only"]] for each in histories] == [[], [70]]
+
+
+def test_exports_hold_the_labs_visits_that_have_no_sample(lake):
+    sample = lake.open(site="A", taken_at=MORNING)
+    rows = "A,2026-03-14,40,,", "A,2026-03-01,3,,", "B,2026-03-14,9,6.9,79.8"
+    lake.import_lab("\n".join(["site,date,turbidity,latitude,longitude", *rows]))
+
+    def exported(**wanted):
+        table = csv.DictReader(lake.http.get("/export.csv", params=wanted).text.splitlines())
+        return [(row["site"], row["value"], row["status"] == "lab-only") for row in table]
+
+    sampled, elsewhere, earlier = ("A", "40.0", False), ("B", "9.0", True), ("A", "3.0", True)
+    assert exported() == [sampled, elsewhere, earlier]
+    assert exported(site_id=sample["site_id"]) == [sampled, earlier]
+    assert exported(decision="complies") == exported(date_to="2026-03-13") == [earlier]
+    assert exported(review="pending") == [sampled]
+    feature = lake.get("/export.geojson")["features"][1]
+    assert feature["geometry"]["coordinates"] == [79.8, 6.9]
+    assert (feature["id"], feature["properties"]["turbidity"]) == ("B 2026-03-14", 9)
 
 
 def test_non_detects_keep_their_limit(lake):

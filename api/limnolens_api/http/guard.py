@@ -40,6 +40,7 @@ class Body:
 
 JSON = Body(1_000_000, "a JSON body")
 GEOJSON = Body(20_000_000, "a GeoJSON body")
+LOOKS = Body(20_000_000, "the looks of one dump")
 PHOTO = Body(limits.PHOTO_BYTES, "a photo", is_upload=True)
 PHOTOS = Body(5 * limits.PHOTO_BYTES, "one request (send photos one by one)", is_upload=True)
 TABLE = Body(limits.TABLE_BYTES, "a table", is_upload=True)
@@ -104,6 +105,8 @@ Collector = Annotated[Caller, _with_role("collector")]
 CollectorWithPhoto = Annotated[Caller, _with_role("collector", PHOTO)]
 CollectorWithPhotos = Annotated[Caller, _with_role("collector", PHOTOS)]
 Analyst = Annotated[Caller, _with_role("analyst")]
+AnalystWithPhoto = Annotated[Caller, _with_role("analyst", PHOTO)]
+AnalystWithLooks = Annotated[Caller, _with_role("analyst", LOOKS)]
 AnalystWithTable = Annotated[Caller, _with_role("analyst", TABLE)]
 AnalystWithGeoJson = Annotated[Caller, _with_role("analyst", GEOJSON)]
 Admin = Annotated[Caller, _with_role("admin")]

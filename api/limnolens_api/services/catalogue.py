@@ -14,6 +14,7 @@ from limnolens.studies.registry import study_names, study_titles
 from limnolens_api.services.bottles import ALPHABET
 from limnolens_api.services.project_settings import built_in_standard
 from limnolens_api.services.schema import View
+from limnolens_api.services.sorting import MOST_PHOTOS
 
 
 class ParameterView(View):
@@ -55,5 +56,6 @@ def catalogue() -> Catalogue:
         studies=study_names(),
         study_titles=study_titles(),
         screening=LIMITS,
-        limits={name.lower(): value for name, value in vars(limits).items() if name.isupper()},
+        limits={name.lower(): value for name, value in vars(limits).items() if name.isupper()}
+        | {"photos_per_dump": MOST_PHOTOS},
     )

@@ -1,10 +1,9 @@
 """The demo: a rendered lake, put in through the same services as a real one."""
 
-import io
 import json
-import tempfile
 from pathlib import Path
 
+from pydantic import BaseModel
 from sqlalchemy import select
 
 from limnolens.errors import InputError
@@ -44,8 +43,8 @@ def seed_demo(runtime: Runtime, new_admin_token: str | None, progress: Progress)
         raise ConflictError("this server has a real project named demo; choose another --data")
     token = _token(caller, new_admin_token)
     if not is_seeded:
-        with tempfile.TemporaryDirectory() as scratch:
-            _seed(caller, Path(scratch), progress)
+        with runtime.scratch.folder() as scratch:
+            _seed(caller, scratch, progress)
     return token
 
 
@@ -66,30 +65,28 @@ def _token(caller: Caller, new_admin_token: str | None) -> str:
 
 def _seed(caller: Caller, lake: Path, progress: Progress) -> None:
     progress(0, "Rendering the demo lake")
-    from limnolens.simulation.lake import write_demo_lake
+    from limnolens_api.services.demo_surveys import write_surveys
 
-    write_demo_lake(lake)
+    surveys = write_surveys(lake, lambda share, step: progress(share / 2, step))
     for which in ("shoreline", "inlets"):
         outlines.set_outline(caller, which, json.loads((lake / f"{which}.geojson").read_bytes()))
-    sites = sorted((lake / "photos").iterdir())
-    for done, site in enumerate(sites):
-        progress(0.5 + done / len(sites) / 2, "Analysing its photos")
-        paths = sorted(site.iterdir())
-        photos = [
-            uploads.Upload(path.name, "water", io.BytesIO(path.read_bytes())) for path in paths
-        ]
-        notes = BasicNotes(site=site.name, notes="Rendered, not real water.")
+    visits = [visit for survey in surveys for visit in survey.samples()]
+    for done, (site, photos) in enumerate(visits):
+        progress(0.5 + done / len(visits) / 2, "Analysing its photos")
+        notes = BasicNotes(site=site, notes="Rendered, not real water.")
         sample, _ = uploads.submit_sample(caller, photos, notes)
         samples.review_sample(caller, sample.id, samples.Verdict(review="approved"))
-    with (lake / "lab.csv").open("rb") as file:
-        lab.start_import(caller, "lab.csv", file, None, None)
+    for survey in surveys:
+        with survey.lab.open("rb") as file:
+            lab.start_import(caller, survey.lab.name, file, None, None)
     with caller.writing() as session:
-        for kind, request in _JOBS.items():
+        for kind, request in _JOBS:
             jobs.add_job(session, caller, kind, request.model_dump(mode="json"))
 
 
-_JOBS: dict[jobs.Kind, TrainRequest | ReprocessRequest | MapRequest] = {
-    "train": TrainRequest(promote=True),
-    "reprocess": ReprocessRequest(),
-    "map": MapRequest(parameter="turbidity", public=True),
-}
+_JOBS: list[tuple[jobs.Kind, BaseModel]] = [
+    ("map", MapRequest(parameter="turbidity", public=True)),
+    ("train", TrainRequest(calibration="card", promote=True)),
+    ("train", TrainRequest(calibration="white-sheet", targets=["turbidity"], promote=True)),
+    ("reprocess", ReprocessRequest()),
+]

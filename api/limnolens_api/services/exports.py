@@ -1,4 +1,4 @@
-"""Samples as CSV, XLSX and GeoJSON, a batch at a time."""
+"""Samples, and then the lab's visits that have no sample, as CSV, XLSX and GeoJSON, in batches."""
 
 import csv
 import io
@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from limnolens.chemistry.writing import as_text
 from limnolens_api.services.caller import Caller
+from limnolens_api.services.findings import Finding, lab_only
 from limnolens_api.services.listing import SampleFilter, each_sample, matching
-from limnolens_api.services.sample_views import best_values, local_time, values_of
+from limnolens_api.services.sample_views import best_values, gravest, local_time, values_of
 from limnolens_api.services.workbook import workbook
 from limnolens_api.store.tables import Json, Sample
 
@@ -33,11 +34,39 @@ _OF_VALUE = (
 )
 
 
+#: What `_OF_SAMPLE` names, and the values.
+Visit = tuple[Json, list[Json]]
+
+
 def export_samples(caller: Caller, wanted: SampleFilter, format: Format) -> Iterator[bytes]:
     samples = each_sample(caller, matching(caller, wanted))
+    visits = chain(
+        ((_describe(sample), values_of(sample)) for sample in samples),
+        ((_describe_lab_visit(found), found.values) for found in _lab_visits(caller, wanted)),
+    )
     if format == "xlsx":
-        return workbook([*_OF_SAMPLE, *_OF_VALUE], _rows(samples))
-    return _chunks(_csv(_rows(samples)) if format == "csv" else _geojson(samples))
+        return workbook([*_OF_SAMPLE, *_OF_VALUE], _rows(visits))
+    return _chunks(_csv(_rows(visits)) if format == "csv" else _geojson(visits))
+
+
+def _lab_visits(caller: Caller, wanted: SampleFilter) -> Iterator[Finding]:
+    """A filter on what only a sample has, such as its review, leaves them all out."""
+    if not (wanted.member_id or wanted.review or wanted.status or wanted.flagged or wanted.bottle):
+        for found in lab_only(caller, wanted):
+            is_there = wanted.site_id in (None, found.site.id)
+            if is_there and wanted.decision in (None, gravest(found.values)):
+                yield found
+
+
+def _describe_lab_visit(found: Finding) -> Json:
+    return dict.fromkeys(_OF_SAMPLE) | {
+        "site": found.site.name,
+        "date": found.day.isoformat(),
+        "latitude": found.site.latitude,
+        "longitude": found.site.longitude,
+        "position_source": None if found.site.latitude is None else "site",
+        "status": "lab-only",
+    }
 
 
 def _describe(sample: Sample) -> Json:
@@ -60,12 +89,11 @@ def _describe(sample: Sample) -> Json:
     }
 
 
-def _rows(samples: Iterable[Sample]) -> Iterator[list[Any]]:
+def _rows(visits: Iterable[Visit]) -> Iterator[list[Any]]:
     """A row for each value, so that measured and estimated ones never share a cell."""
-    for sample in samples:
-        about = list(_describe(sample).values())
-        for value in values_of(sample) or [{}]:
-            yield about + [value.get(name) for name in _OF_VALUE]
+    for about, values in visits:
+        for value in values or [{}]:
+            yield [*about.values(), *map(value.get, _OF_VALUE)]
 
 
 def _csv(rows: Iterable[list[Any]]) -> Iterator[str]:
@@ -78,19 +106,19 @@ def _csv(rows: Iterable[list[Any]]) -> Iterator[str]:
         line.truncate()
 
 
-def _geojson(samples: Iterable[Sample]) -> Iterator[str]:
+def _geojson(visits: Iterable[Visit]) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
-    for number, sample in enumerate(samples):
-        properties = _describe(sample)
-        for value in best_values(values_of(sample)):
+    for number, (properties, values) in enumerate(visits):
+        for value in best_values(values):
             id = value["parameter"]
             properties[id] = value["value"]
             properties |= {
                 f"{id}_{n}": value[n] for n in _OF_VALUE if n not in ("parameter", "value")
             }
-        at = {"type": "Point", "coordinates": [sample.longitude, sample.latitude]}
-        geometry = None if sample.latitude is None else at
-        feature = {"type": "Feature", "id": sample.uuid, "geometry": geometry}
+        at = [properties["longitude"], properties["latitude"]]
+        geometry = None if None in at else {"type": "Point", "coordinates": at}
+        id = properties["sample"] or f"{properties['site']} {properties['date']}"
+        feature = {"type": "Feature", "id": id, "geometry": geometry}
         yield (",\n" if number else "\n") + json.dumps(feature | {"properties": properties})
     yield "\n]}\n"
 

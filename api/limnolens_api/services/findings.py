@@ -3,17 +3,20 @@
 Rejected samples are left out here, and so out of all three.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import groupby, islice
+from operator import itemgetter
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm.interfaces import ORMOption
 
+from limnolens.inference.estimates import Estimate
 from limnolens_api.services.caller import InProject
 from limnolens_api.services.listing import Period, each_sample, within
 from limnolens_api.services.sample_views import best_values, values_of
+from limnolens_api.services.schema import View
 from limnolens_api.services.scoring import lab_estimate
 from limnolens_api.store.tables import Json, LabValue, Sample, Site
 
@@ -36,12 +39,18 @@ class Finding:
         return [value for value in self.values if value["source"] == "estimate"]
 
 
+class LabVisit(View):
+    site_id: int
+    day: date
+    values: list[Estimate]
+
+
 def findings(
     place: InProject, period: Period, *, approved_only: bool = False, load: ORMOption | None = None
 ) -> Iterator[Finding]:
     yield from sampled(place, period, *[Sample.review == "approved"] * approved_only, load=load)
     if not approved_only:
-        yield from _lab_only(place, period)
+        yield from lab_only(place, period)
 
 
 def sampled(
@@ -63,16 +72,29 @@ def without_site(place: InProject, period: Period, load: ORMOption) -> Iterator[
         yield Finding(Site(name=""), sample.day, values_of(sample), sample)
 
 
+def newest_lab_visits(place: InProject, limit: int) -> list[LabVisit]:
+    return [
+        LabVisit.model_validate({"site_id": one.site.id, "day": one.day, "values": one.values})
+        for one in islice(lab_only(place, Period()), limit)
+    ]
+
+
 def as_cell(value: Json) -> str:
     """A measured value as a lab would write it."""
     return "ND" if value["value"] is None else f"{value['qualifier']}{value['value']!r}"
 
 
-def _lab_only(place: InProject, period: Period) -> Iterator[Finding]:
-    days = LabValue.day.between(period.date_from or date.min, period.date_to or date.max)
-    query = select(LabValue, Site).join(Site).where(LabValue.project_id == place.project.id, days)
-    visits, standard = defaultdict(list), place.settings.standard_in_force
+def lab_only(place: InProject, period: Period) -> Iterator[Finding]:
+    """The lab's visits that have no sample, newest first, and read a day at a time."""
+    lone = LabValue.project_id == place.project.id, LabValue.site_id.is_not(None)
+    in_period = LabValue.day.between(period.date_from or date.min, period.date_to or date.max)
     with place.reading() as session:
-        for value, site in session.execute(query.order_by(LabValue.day.desc(), Site.id)):
-            visits[site, value.day].append(lab_estimate(value, standard).model_dump(mode="json"))
-    return (Finding(site, day, values) for (site, day), values in visits.items())
+        days = session.scalars(select(LabValue.day).where(*lone, in_period).distinct()).all()
+    of_day = select(LabValue, Site).join(Site).where(*lone, LabValue.day == bindparam("on"))
+    of_day, standard = of_day.order_by(Site.id, LabValue.id), place.settings.standard_in_force
+    for day in sorted(days, reverse=True):
+        with place.reading() as session:
+            rows = session.execute(of_day, {"on": day}).all()
+        for site, visit in groupby(rows, itemgetter(1)):
+            values = [lab_estimate(value, standard).model_dump(mode="json") for value, _ in visit]
+            yield Finding(site, day, values)

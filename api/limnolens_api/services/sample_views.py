@@ -20,6 +20,8 @@ from limnolens_api.store.tables import Sample
 Review = Literal["pending", "approved", "rejected"]
 Status = Literal["accepted", "incomplete", "rejected"]
 
+_GRAVEST_FIRST = ("exceeds", "uncertain", "complies", "no-limit", "unreliable")
+
 
 class PublicSample(View):
     """Safe for anyone to see: no person, phone, file name, note, exact time or exact position."""
@@ -83,6 +85,11 @@ def local_time(sample: Sample) -> datetime:
 def best_values(values: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     ranked = sorted(values, key=lambda value: ("estimate", "meter", "lab").index(value["source"]))
     return list({value["parameter"]: value for value in ranked}.values())
+
+
+def gravest(values: Iterable[dict[str, Any]]) -> str | None:
+    decisions = {value["decision"] for value in best_values(values)}
+    return next((each for each in _GRAVEST_FIRST if each in decisions), None)
 
 
 def values_of(sample: Sample) -> list[dict[str, Any]]:

@@ -24,11 +24,10 @@ from limnolens_api.services.caller import Caller, InProject
 from limnolens_api.services.flags import find_flags
 from limnolens_api.services.loaded_models import Models, models_with_ids
 from limnolens_api.services.notes import Notes
-from limnolens_api.services.sample_views import best_values, notes_of, values_of
+from limnolens_api.services.sample_views import gravest, notes_of, values_of
 from limnolens_api.services.schema import YEARS
 from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
 
-_GRAVEST_FIRST = ("exceeds", "uncertain", "complies", "no-limit", "unreliable")
 _IN_SUMMARY = {"calibration", "colour", "estimates", "photos_accepted", "photos_needed"}
 _AVOID_CONTACT = Problem(
     code="avoid-contact",
@@ -174,5 +173,4 @@ def _set_result(
     }
     sample.detail = result.model_dump(mode="json", exclude=_IN_SUMMARY)
     sample.status, sample.flagged = result.status, bool(notes.observations)
-    decisions = {value["decision"] for value in best_values(values_of(sample))}
-    sample.decision = next((each for each in _GRAVEST_FIRST if each in decisions), None)
+    sample.decision = gravest(values_of(sample))

@@ -47,6 +47,8 @@ def serve(
         if token:
             once = "" if demo else " (shown only once; keep it)"
             typer.echo(f"Sign in{once}: {sign_in_url(shown, token)}")
+        if demo:
+            typer.echo(f"The phone app: {shown}/field/#token={token}")
         typer.echo(f"Limnolens is serving at {url} (API reference: {shown}/docs)")
         serving.serve(runtime, listener, with_worker=worker)
 

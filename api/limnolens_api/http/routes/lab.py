@@ -6,7 +6,7 @@ from fastapi import Form, Request
 
 from limnolens_api.http.files import OneFile
 from limnolens_api.http.guard import Analyst, AnalystWithTable, guarded_router, slowly
-from limnolens_api.services import lab
+from limnolens_api.services import findings, lab
 from limnolens_api.services.jobs import JobView
 from limnolens_api.services.schema import Page, PageSize, RowId, file_name
 
@@ -44,6 +44,12 @@ def list_lab_files(caller: Analyst) -> list[lab.LabFileView]:
 @router.delete("/files/{file_id}", status_code=202)
 def withdraw_lab_file(caller: Analyst, file_id: RowId) -> JobView:
     return lab.withdraw_file(caller, file_id)
+
+
+@router.get("/visits")
+def list_lab_visits(caller: Analyst, limit: PageSize = 50) -> list[findings.LabVisit]:
+    """The newest visits that have lab values and no sample."""
+    return findings.newest_lab_visits(caller, limit)
 
 
 @router.get("/results")

@@ -11,13 +11,15 @@ from limnolens.protocol import Role
 from limnolens_api.http.files import OneFile, attachment, file_response, gives
 from limnolens_api.http.guard import (
     Analyst,
+    AnalystWithLooks,
+    AnalystWithPhoto,
     Collector,
     CollectorWithPhoto,
     CollectorWithPhotos,
     guarded_router,
     slowly,
 )
-from limnolens_api.services import exports, listing, pictures, samples, uploads
+from limnolens_api.services import exports, listing, pictures, samples, sorting, uploads
 from limnolens_api.services.notes import BasicNotes, Correction, Notes
 from limnolens_api.services.sample_views import PhotoAnswer, SampleSummary, SampleView
 from limnolens_api.services.schema import Page, file_name
@@ -82,6 +84,18 @@ async def add_photo(
     return answer
 
 
+@router.post("/sorting/looks")
+async def look_at_photo(caller: AnalystWithPhoto, file: OneFile, request: Request) -> sorting.Look:
+    """The first step in sorting a phone's flat dump, for each photo. Nothing is stored."""
+    return await slowly(request, sorting.look_at, caller, _upload(file, "water"))
+
+
+@router.post("/sorting")
+def sort_photos(_: AnalystWithLooks, dump: sorting.Dump) -> list[sorting.SortedSample]:
+    """Sorts the photos into samples by time, position and what each shows, as `extract` does."""
+    return sorting.sort_dump(dump)
+
+
 @router.get("/samples")
 def list_samples(
     caller: Collector, query: Annotated[listing.SampleQuery, Query()]
@@ -138,7 +152,7 @@ async def get_picture(
 def export_samples(
     caller: Analyst, format: exports.Format, wanted: Annotated[listing.SampleFilter, Query()]
 ) -> Response:
-    """CSV and XLSX have a row for each value; GeoJSON has a feature for each sample."""
+    """CSV and XLSX have a row for each value; GeoJSON has a feature for each visit."""
     content = exports.export_samples(caller, wanted, format)
     name = attachment(f"{caller.project.slug}-samples.{format}")
     return StreamingResponse(content, 200, name, exports.MEDIA_TYPES[format])

@@ -2,6 +2,8 @@
 
 import { sentence } from "./format.js";
 
+const RETRY_WAITS_MS = [1000, 5000, 30_000];
+
 export class ApiError extends Error {
   constructor(status, message) {
     super(sentence(message));
@@ -56,6 +58,19 @@ export async function pages(api, path, query, most) {
 }
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Sends again after a refusal that may pass. */
+export async function patiently(send) {
+  for (const waitMs of RETRY_WAITS_MS) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!error.isPassing) throw error;
+      await pause(waitMs);
+    }
+  }
+  return send();
+}
 
 const given = (fields) => Object.entries(fields).filter(([, one]) => one != null && one !== "");
 

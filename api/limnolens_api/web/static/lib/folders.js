@@ -16,34 +16,34 @@ export async function droppedFiles({ items }) {
   ).flat();
 }
 
-/** One sample for each folder that holds photos. Photos outside a site's folder are `isLoose`. */
+/** A sample for each folder that holds photos, and the `loose` photos of a phone's dump. */
 export async function planSamples(found) {
-  const visible = found.filter(({ path }) => !/\/(\.|__MACOSX)/.test(path));
-  const folders = Map.groupBy(visible, ({ path }) => path.split("/").slice(0, -1).join("/"));
-  const samples = await Promise.all(
-    [...folders].map(([folder, held]) =>
-      planSample(
-        folder,
-        held.map((one) => one.file),
-      ),
-    ),
-  );
-  const withPhotos = samples.filter((sample) => Object.values(sample.photos).flat().length);
-  return withPhotos.sort((a, b) => inNaturalOrder(a.folder, b.folder));
+  const visible = found
+    .filter(({ path }) => !/\/(\.|__MACOSX|@eaDir|\$RECYCLE)/.test(path))
+    .sort((a, b) => inNaturalOrder(a.path, b.path));
+  const folders = Map.groupBy(visible, ({ path }) => folderOf(path));
+  const files = (folder) => (folders.get(folder) ?? []).map((one) => one.file);
+  const named = [...folders.keys()].filter((folder) => folder && files(folder).some(isPhoto));
+  const samples = await Promise.all(named.map((folder) => planSample(folder, files(folder))));
+  return { samples, loose: files("").filter(isPhoto) };
 }
 
-async function planSample(folder, files) {
-  const [, ...place] = folder.split("/");
+/** Each photo is `{ file, role }`. */
+export async function planSample(folder, files) {
   const named = (pattern) => files.find((file) => pattern.test(file.name));
-  const photos = files.filter(isPhoto).sort((a, b) => inNaturalOrder(a.name, b.name));
   return {
-    folder: place.join("/"),
-    isLoose: place.length === 0,
-    site: place[0] ?? "",
+    title: folder || "Chosen photos",
+    site: folder.split("/")[0],
     bottle: (await named(/^bottle(\.txt)+$/i)?.text())?.trim(),
     bottom_visible: Boolean(named(/^bottom[-_ ]?visible(\.txt)*$/i)),
-    photos: { water: [], reference: [], sky: [], ...Object.groupBy(photos, roleOf) },
+    photos: files.filter(isPhoto).map((file) => ({ file, role: roleOf(file) })),
   };
+}
+
+/** Below the chosen folder. A camera's own folders say nothing of sites, so they count as none. */
+function folderOf(path) {
+  const [chosen, ...place] = path.split("/").slice(0, -1);
+  return [chosen, place[0]].some((name) => name?.toUpperCase() === "DCIM") ? "" : place.join("/");
 }
 
 const isPhoto = ({ name }) =>

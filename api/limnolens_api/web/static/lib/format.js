@@ -44,4 +44,7 @@ export const byName = (a, b) => inNaturalOrder(a.name, b.name);
 
 /** The server writes units in ASCII. */
 export const typeset = (text) =>
-  text.replace(/\bu(?=(g|S|mol)\/)/g, "µ").replaceAll(" %", "\u00a0%");
+  text
+    .replace(/\bu(?=(g|S|mol)\/)/g, "µ")
+    .replaceAll("degC", "°C")
+    .replaceAll(" %", "\u00a0%");

@@ -97,19 +97,16 @@ function findings({ results, parameters, problem_count, problems, notes, match }
     ),
     problem_count > 0 && [table("Problems", columns, problems), callout("plain", advice)],
     notes.map((note) => callout("warn", note)),
-    matchNotes(match),
+    matchNotes(match, "will become new sites"),
   ];
 }
 
-export function matchNotes({ new_sites, unmatched, unmatched_count, bottles_awaited }) {
+export function matchNotes({ new_sites, unmatched, unmatched_count, bottles_awaited }, fate) {
   const named = ({ site, bottle, date, reason }) =>
     `${[site, bottle, date].filter(Boolean).join(", ")}: ${reason}`;
   return [
     new_sites.length > 0 &&
-      callout(
-        "warn",
-        `These names will become new sites. Check their spelling: ${new_sites.join(", ")}.`,
-      ),
+      callout("warn", `These names ${fate}. Check their spelling: ${new_sites.join(", ")}.`),
     unmatched_count > 0 &&
       fold(
         `${count(unmatched_count, "bottle")} with no matching sample`,

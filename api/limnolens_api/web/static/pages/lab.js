@@ -42,11 +42,14 @@ function outcome({ link }, jobs) {
   const last = jobs.find((job) => job.state === "succeeded");
   if (!last) return null;
   const { match, problems = [] } = last.result;
+  const alone = match.lab_only_visits
+    ? `, and kept for ${count(match.lab_only_visits, "visit")} with no photos`
+    : "";
   return callout(
     match.samples + match.lab_only_visits ? "good" : "warn",
-    h("strong", `Lab values are joined to ${count(match.samples, "sample")}. `),
+    h("strong", `Lab values are joined to ${count(match.samples, "sample")}${alone}. `),
     linkButton("Train a model", link("models"), { kind: "link" }),
-    matchNotes(match),
+    matchNotes(match, "are now sites"),
     problems.length > 0 && fold("What was left out of the last file", bullets(problems)),
   );
 }

@@ -76,7 +76,9 @@ function studyCard({ link, project }, study, versions) {
       ),
     State: liveBadge,
     "Works from": ({ card }) =>
-      card.calibration ? `Photos: ${calibrationText(card).toLowerCase()}` : "Other values",
+      card.calibration
+        ? `Photos: ${calibrationText(card).toLowerCase()}`
+        : card.inputs.columns?.map(targetName).join(", "),
     "Usable for": (model) => targets(model, true).join(", ") || "Nothing",
     "Not usable for": (model) => targets(model, false).join(", "),
   };

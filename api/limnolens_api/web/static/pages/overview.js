@@ -6,7 +6,7 @@ import { icon } from "../parts/icons.js";
 import { isActive, jobProgress } from "../parts/jobs.js";
 import { callout, card, heading, stat } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
-import { latestValuesCard, sampleColumns, shownParameter } from "./sample-parts.js";
+import { latestValuesCard, newestVisits, sampleColumns, shownParameter } from "./sample-parts.js";
 
 const RECENT = 5;
 
@@ -15,7 +15,7 @@ export default async function overviewPage(page) {
   const [outlines, sites, listed, labFiles, models, { items: jobs }, maps] = await Promise.all([
     loadOutlines(page),
     api.get("/sites"),
-    api.get("/samples", { limit: 200 }),
+    newestVisits(page),
     api.get("/lab/files"),
     api.get("/models"),
     api.get("/jobs"),
@@ -33,10 +33,8 @@ export default async function overviewPage(page) {
       .map((job) => jobProgress(page, job)),
     counts.samples > 0 && numbers(page, sites, models),
     checklist(page, steps(page, { outlines, labFiles, models, isMapped })),
-    counts.samples > 0 && [
-      latestValuesCard(page, { outlines, sites, listed }),
-      recent(page, listed.items),
-    ],
+    listed.visits.length > 0 && latestValuesCard(page, { outlines, sites, listed }),
+    counts.samples > 0 && recent(page, listed.items),
   ];
 }
 
@@ -87,7 +85,7 @@ function steps({ project, counts, isAdmin }, { outlines, labFiles, models, isMap
       counts.samples,
       "print",
       "Print cards and invite people",
-      "Every photo needs the card in view.",
+      "Photos are best with the card in view.",
     ],
     [counts.samples, "upload", "Collect photos", "From the phone app, or a folder of them."],
     [

@@ -53,7 +53,7 @@ function exportCard(page) {
     {
       title: "Export samples",
       about:
-        "Excel and CSV have a row for each value, with its source. GeoJSON has a feature for each sample.",
+        "Excel and CSV have a row for each value, with its source. GeoJSON has a feature for each visit. Lab visits with no sample are included, unless you ask for approved samples.",
     },
     choices,
     h("div.actions", exportButtons(page, filter)),

@@ -44,19 +44,35 @@ function doubts({ observations, flags }) {
   ];
 }
 
-/** `listed` is a page of samples. */
+const NEWEST = { limit: 200 };
+
+/** The newest samples as `items`, and as `visits` together with the lab's that have no sample. */
+export async function newestVisits({ api }) {
+  const [listed, alone] = await Promise.all([
+    api.get("/samples", NEWEST),
+    api.get("/lab/visits", NEWEST),
+  ]);
+  // Beyond where one list was cut, the other's values need not be a site's newest.
+  const cuts = [listed.next && listed.items.at(-1), alone[NEWEST.limit - 1]].filter(Boolean);
+  const visits = [...listed.items, ...alone]
+    .filter((visit) => cuts.every((cut) => visit.day >= cut.day))
+    .sort((a, b) => b.day.localeCompare(a.day));
+  return { items: listed.items, visits, next: cuts.length > 0 };
+}
+
+/** `listed` is a page of samples, or what `newestVisits` gives. */
 export function latestValuesCard(
   page,
   { outlines, sites, listed, href = (site) => page.link(`sites/${site.id}`) },
 ) {
-  const { items: samples, next } = listed;
+  const [samples, { next }] = [listed.visits ?? listed.items, listed];
   const parameter = shownParameter(page, samples);
   const onchange = ({ target }) =>
     page.go(page.section, { ...page.query, parameter: target.value });
   const options = parameterOptions([...new Set([parameter, ...parametersIn(samples)])]);
   const actions = select("parameter", options, parameter, { "aria-label": "Parameter", onchange });
   const limit = page.project.limits_in_force[parameter];
-  const about = [limitSentence(limit), next && ` From the newest ${samples.length} samples.`];
+  const about = [limitSentence(limit), next && ` From the newest ${samples.length} visits.`];
   return card(
     { title: "Newest value at each site", about, actions },
     valuesMap(page, { outlines, sites, samples, parameter, href }),

@@ -7,13 +7,13 @@ import { formDialog } from "../parts/dialogs.js";
 import { checkbox, field, input } from "../parts/forms.js";
 import { card, empty, heading, quiet, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
-import { latestValuesCard } from "./sample-parts.js";
+import { latestValuesCard, newestVisits } from "./sample-parts.js";
 
 export default async function sitesPage(page) {
   const [sites, outlines, listed, errors] = await Promise.all([
     page.api.get("/sites"),
     loadOutlines(page),
-    page.api.get("/samples", { limit: 200 }),
+    newestVisits(page),
     page.api.get("/gnss"),
   ]);
   const add = button("Add a site", () => siteDialog(page, outlines, sites), {
@@ -29,7 +29,7 @@ export default async function sitesPage(page) {
     Site: (site) => h("a", { href: page.link(`sites/${site.id}`) }, site.name),
     Position: (site) => twoLines(position(site), site.surveyed && "Surveyed"),
     Samples: (site) => site.samples,
-    "Last visit": (site) => day(site.last_day),
+    "Last sample": (site) => day(site.last_day),
   };
   return [
     heading("Sites", {

@@ -1,15 +1,15 @@
-import { formData, pause } from "../lib/api.js";
+import { formData, patiently } from "../lib/api.js";
 import { catalogue } from "../lib/catalogue.js";
 import { fill, h } from "../lib/dom.js";
-import { chosenFiles, droppedFiles, planSamples } from "../lib/folders.js";
+import { chosenFiles, droppedFiles, planSample, planSamples } from "../lib/folders.js";
 import { count } from "../lib/format.js";
 import { button, dropZone, fileButton, linkButton } from "../parts/buttons.js";
 import { input } from "../parts/forms.js";
 import { badge, callout, card, heading, twoLines } from "../parts/layout.js";
 import { table } from "../parts/tables.js";
 import { photoCount } from "./sample-parts.js";
+import { adjustDialog, sortLoose } from "./upload-sorting.js";
 
-const RETRY_WAITS_MS = [1000, 5000, 30_000];
 const LAYOUT = `survey/
   North jetty/         a folder for each site
     IMG_0412.jpg       photos of the water
@@ -20,26 +20,36 @@ const LAYOUT = `survey/
     2026-03-14/        a folder for each visit, if there were several
     2026-04-11/`;
 
+const GUESSED =
+  "Photos outside a site’s folder were sorted into samples by their time, position and look. Check them, and press Adjust where that went wrong.";
+
 export default function uploadPage(page) {
-  const work = h("div.stack");
-  const plan = async (found) => {
-    const samples = await planSamples(found);
-    if (!samples.length)
-      throw new Error(`There are no photos in that (${catalogue.photo_suffixes.join(", ")}).`);
-    fill(work, planCard(page, samples));
+  const [work, news] = [h("div.stack"), h("div.stack", { role: "status" })];
+  const show = ({ samples, unreadable = [] }) => {
+    if (!samples.some((sample) => sample.photos.length))
+      throw new Error(
+        unreadable[0] ?? `There are no photos in that (${catalogue.photo_suffixes.join(", ")}).`,
+      );
+    fill(work, planCard(page, samples, unreadable));
   };
-  const choose = (files) => plan(chosenFiles(files));
+  const plan = async (found) => show(await sortedPlan(page, found, news).finally(() => fill(news)));
+  const chooseOne = async (files) => show({ samples: [await planSample("", files)] });
   const zone = dropZone(
     async (dropped) => plan(await droppedFiles(dropped)),
     h("h2", "Drop a folder of photos here"),
     h("p", "Use the camera's own files. Messengers strip the time and position."),
     h(
       "div.actions",
-      fileButton("Choose a folder", choose, { folder: true, kind: "primary" }),
-      fileButton("Choose one sample's photos", choose, { multiple: true, symbol: "photo" }),
+      fileButton("Choose a folder", (files) => plan(chosenFiles(files)), {
+        folder: true,
+        kind: "primary",
+      }),
+      fileButton("Choose one sample's photos", chooseOne, { multiple: true, symbol: "photo" }),
     ),
   );
-  fill(work, zone, card("How to lay out the folder", h("pre", { tabindex: 0 }, LAYOUT)));
+  const about = "A folder straight from a phone is sorted for you. Or name the sites by folders:";
+  const layout = card({ title: "Which folder", about }, h("pre", { tabindex: 0 }, LAYOUT));
+  fill(work, zone, news, layout);
   return [
     heading("Upload photos", {
       about: "Sending the same photos again adds nothing, so an upload can always be repeated.",
@@ -48,55 +58,96 @@ export default function uploadPage(page) {
   ];
 }
 
-function planCard(page, samples) {
-  const rows = samples.map((sample) => planRow(sample, samples.length));
+async function sortedPlan(page, found, news) {
+  const { samples, loose } = await planSamples(found);
+  if (!loose.length) return { samples };
+  const most = catalogue.limits.photos_per_dump;
+  if (loose.length > most) throw new Error(`Sort at most ${count(most, "photo")} at a time.`);
+  const bar = progressIn(news, `Sorting ${count(loose.length, "photo")}`, loose.length);
+  const sorted = await sortLoose(page, loose, () => (bar.value += 1));
+  return { ...sorted, samples: [...samples, ...sorted.samples] };
+}
+
+function progressIn(place, doing, max) {
+  const bar = h("progress", { max, value: 0, "aria-label": doing });
+  fill(place, h("div.job", h("strong", doing), h("span.small", "Stay on this page"), bar));
+  return bar;
+}
+
+function planCard(page, samples, unreadable) {
+  const hasFolders = samples.some((sample) => !sample.isGuessed);
+  const rows = samples.map((sample) => planRow(sample, !(sample.isGuessed && hasFolders)));
+  const [list, outcome] = [h("div"), h("div.stack", { role: "status" })];
+  const adjust = (row) =>
+    adjustDialog(
+      row.sample,
+      rows.map((each) => each.sample.title),
+      (photos) => (movePhotos(rows, row, photos), draw()),
+    );
   const columns = {
     Send: (row) => row.wanted,
-    Folder: ({ sample }) => (sample.isLoose ? "Loose photos" : sample.folder),
-    Photos: ({ sample }) => describePhotos(sample.photos),
+    Sample: ({ sample }) => twoLines(sample.title, sample.about?.join(" · ")),
+    Photos: ({ sample }) => describePhotos(byRole(sample)),
     Site: (row) => row.site,
     Bottle: (row) => row.bottle,
     Result: (row) => row.result,
+    Actions: (row) => !row.isStored && button("Adjust", () => adjust(row), { kind: "link" }),
   };
-  const outcome = h("div.stack", { role: "status" });
+  const draw = () => fill(list, table("Samples to upload", columns, rows));
+  const send = () => sendAll(page, rows, outcome).then(draw);
   const actions = [
     button("Choose other photos", page.refresh),
-    button("Upload", () => sendAll(page, rows, outcome), { kind: "primary", symbol: "upload" }),
+    button("Upload", send, { kind: "primary", symbol: "upload" }),
   ];
-  const loose =
-    "Loose photos count as one visit to one site. If they are from several, sort them into folders first.";
+  draw();
   return card(
     {
       title: `${count(samples.length, "sample")} found`,
       about: "Check the site names, and add bottle labels if you have them.",
       actions,
     },
-    samples.some((sample) => sample.isLoose) && callout("warn", loose),
+    samples.some((sample) => sample.isGuessed) && callout("warn", GUESSED),
+    unreadable.length > 0 && callout("bad", `Left out: ${unreadable.join(" ")}`),
     oneSiteWarning(samples),
     outcome,
-    table("Samples to upload", columns, rows),
+    list,
   );
+}
+
+/** Each photo goes `to` a row, or to a new one past the last. A stored sample stays as it is. */
+function movePhotos(rows, from, photos) {
+  if (photos.some(({ to }) => rows[to]?.isStored))
+    throw new Error("That sample is stored already. Add the photo on its own page.");
+  from.sample.photos = [];
+  for (const { to, ...photo } of photos) {
+    rows[to] ??= planRow({ ...from.sample, title: `Sample ${to + 1}`, about: [], photos: [] }, true);
+    rows[to].sample.photos.push(photo);
+  }
+  if (!byRole(from.sample).water.length) from.wanted.checked = false;
+}
+
+function byRole({ photos }) {
+  const files = (role) => photos.filter((one) => one.role === role).map((one) => one.file);
+  return { water: files("water"), reference: files("reference"), sky: files("sky") };
 }
 
 /** The usual cause is choosing the folder above the right one. */
 function oneSiteWarning(samples) {
   const [{ site }] = samples;
   const said = `These all count as visits to one site, “${site}”. If its folders are sites, choose “${site}” itself.`;
-  return samples.length > 1 && samples.every((one) => one.site === site) && callout("warn", said);
+  const isOne = site && samples.length > 1 && samples.every((one) => one.site === site);
+  return isOne && callout("warn", said);
 }
 
-function planRow(sample, total) {
-  const labelled = (what) => ({ "aria-label": `${what} ${sample.folder || "loose photos"}` });
-  const wanted = h("input", {
-    type: "checkbox",
-    checked: !sample.isLoose || total === 1,
-    ...labelled("Send"),
-  });
+function planRow(sample, checked) {
+  const labelled = (what) => ({ "aria-label": `${what} ${sample.title}` });
+  const wanted = h("input", { type: "checkbox", checked, ...labelled("Send") });
+  const placeholder = sample.needsSite ? "Needs a name" : "By position";
   const oninput = () => (wanted.checked = true); // A change to one that was sent needs sending.
   return {
     sample,
     wanted,
-    site: input(null, sample.site, { placeholder: "By position", oninput, ...labelled("Site of") }),
+    site: input(null, sample.site, { placeholder, oninput, ...labelled("Site of") }),
     bottle: input(null, sample.bottle, { oninput, ...labelled("Bottle of") }),
     result: h("div"),
   };
@@ -110,8 +161,7 @@ function describePhotos({ water, reference, sky }) {
 
 async function sendAll(page, rows, outcome) {
   const wanted = rows.filter((row) => row.wanted.checked);
-  const bar = h("progress", { max: wanted.length, value: 0, "aria-label": "Samples sent" });
-  fill(outcome, h("div.job", h("strong", "Uploading"), h("span.small", "Stay on this page"), bar));
+  const bar = progressIn(outcome, "Uploading", wanted.length);
   const warn = (event) => event.preventDefault();
   window.addEventListener("beforeunload", warn);
   for (const row of wanted) {
@@ -123,30 +173,18 @@ async function sendAll(page, rows, outcome) {
 }
 
 async function sendRow(page, row) {
-  const { photos, bottom_visible } = row.sample;
+  const [photos, { bottom_visible }] = [byRole(row.sample), row.sample];
   const notes = { site: row.site.value.trim(), bottle: row.bottle.value.trim(), bottom_visible };
   fill(row.result, h("span.small", "Sending…"));
   try {
     const sample = await patiently(() =>
       page.api.post("/samples", formData({ ...photos, ...notes })),
     );
-    row.wanted.checked = false;
+    [row.wanted.checked, row.isStored] = [false, true];
     fill(row.result, result(page, sample));
   } catch (error) {
     fill(row.result, twoLines(badge("bad", "Not sent", "close"), error.message));
   }
-}
-
-async function patiently(send) {
-  for (const waitMs of RETRY_WAITS_MS) {
-    try {
-      return await send();
-    } catch (error) {
-      if (!error.isPassing) throw error;
-      await pause(waitMs);
-    }
-  }
-  return send();
 }
 
 function result({ link }, sample) {

@@ -1,0 +1,56 @@
+"""The demo lake's two surveys, each as samples and a lab table."""
+
+import csv
+import io
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from limnolens.progress import Progress
+from limnolens.protocol import role_by_name
+from limnolens.simulation.lake import write_demo_lake
+from limnolens.simulation.samples import render_sample
+from limnolens.simulation.tags import Visit
+from limnolens_api.services.uploads import Upload
+
+# The smallest that screening accepts, since each of these samples has seven photos.
+_SHEET_PHOTO_PX = 320, 240
+_EARLIER, _MUDDIER = timedelta(weeks=5), 1.3
+
+
+class Survey(NamedTuple):
+    #: A folder of photos for each site.
+    photos: Path
+    lab: Path
+
+    def samples(self) -> Iterator[tuple[str, list[Upload]]]:
+        for site in sorted(self.photos.iterdir()):
+            yield site.name, [_upload(path) for path in sorted(site.iterdir())]
+
+
+def write_surveys(lake: Path, progress: Progress) -> list[Survey]:
+    """One with a white sheet and a later one with the card, so that each way gets its model."""
+    write_demo_lake(lake, progress=progress)
+    with_card = Survey(lake / "photos", lake / "lab.csv")
+    with_sheet = Survey(lake / "earlier", lake / "earlier lab.csv")
+    rows = csv.DictReader(with_card.lab.read_text("utf-8").splitlines())
+    lines = [_visit_earlier(row, seed, with_sheet.photos) for seed, row in enumerate(rows)]
+    with_sheet.lab.write_text("\n".join(["site,date,turbidity", *lines]), "utf-8")
+    return [with_sheet, with_card]
+
+
+def _visit_earlier(row: dict[str, str], seed: int, photos: Path) -> str:
+    """Writes a site's photos, and returns its line of the lab table."""
+    time = Visit().time - _EARLIER + timedelta(minutes=9 * seed)
+    turbidity = round(float(row["turbidity"]) * _MUDDIER, 1)
+    render_sample(
+        turbidity, seed=seed, card=False, size=_SHEET_PHOTO_PX, cdom_per_m=0.6,
+        chlorophyll_ug_l=float(row["chlorophyll_a"]),
+        visit=Visit(float(row["latitude"]), float(row["longitude"]), time),
+    ).write(photos / row["site"])  # fmt: skip
+    return f"{row['site']},{time.date()},{turbidity}"
+
+
+def _upload(path: Path) -> Upload:
+    return Upload(path.name, role_by_name(path), io.BytesIO(path.read_bytes()))

@@ -1,0 +1,65 @@
+"""Sorting a phone's flat dump into samples, before any of it is stored."""
+
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+
+from limnolens.campaign.grouping import group_dump
+from limnolens.errors import InputError
+from limnolens.examination import Examination
+from limnolens.place import place_of
+from limnolens.protocol import Role
+from limnolens_api.services.caller import Caller
+from limnolens_api.services.schema import Input, View
+from limnolens_api.services.uploads import Upload, examining
+
+MOST_PHOTOS = 2000
+
+
+class Look(View):
+    look: str = Field(description="What was seen in the photo. Send it back as it is.")
+
+
+class Dump(Input):
+    looks: list[str] = Field(max_length=MOST_PHOTOS, description="In the order of the file names.")
+
+
+class SortedSample(View):
+    roles: dict[int, Role] = Field(description="By each photo's place in `looks`.")
+    taken_at: datetime | None
+    latitude: float | None
+    longitude: float | None
+
+
+def look_at(caller: Caller, upload: Upload) -> Look:
+    with examining(caller, [upload]) as examined:
+        ((_, found),) = examined.values()
+    return Look(look=found.model_dump_json())
+
+
+def sort_dump(dump: Dump) -> list[SortedSample]:
+    photos = list(map(_examination, dump.looks))
+    # Two phones may use one file name, so each photo gets a folder of its own.
+    shots = [(Path(f"{number}/{photo.file}"), photo) for number, photo in enumerate(photos)]
+    numbers = {path: number for number, (path, _) in enumerate(shots)}
+    return [
+        _sorted({numbers[path]: role for path, role in sample.photos.items()}, photos)
+        for sample in group_dump(shots)
+    ]
+
+
+def _examination(look: str) -> Examination:
+    with suppress(ValidationError):
+        if (photo := Examination.model_validate_json(look)).water:
+            return photo
+    raise InputError("looks: send each `look` as POST /sorting/looks gave it")
+
+
+def _sorted(roles: dict[int, Role], dump: list[Examination]) -> SortedSample:
+    photos = [dump[number] for number in roles]
+    place, taken_at = place_of(photos), photos[0].metadata.taken_at
+    return SortedSample(
+        roles=roles, taken_at=taken_at, latitude=place.latitude, longitude=place.longitude
+    )
