@@ -116,3 +116,9 @@ class Server(Process):
             trust_env=False,
             verify=False,  # Plain HTTP; loading certificates would take longer than a request.
         )
+
+    def new_project(self, slug, **settings):
+        """Returns a client for it."""
+        body = {"slug": slug, "name": slug, "standard": "beira-lake"} | settings
+        self.client().post("/projects", json=body).raise_for_status()
+        return self.client(path=f"/projects/{slug}")
