@@ -2,6 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 # Where the checks of installation keep their environments: outside the checkout.
 ENVS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/limnolens/envs
+# Compiling every package makes the first start quick. CI compiles only what it imports.
+COMPILE := $(if $(CI),,--compile-bytecode)
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
 UV := $(BIN)/uv --quiet
@@ -27,7 +29,7 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	cp constraints.txt .venv/versions.txt
 	$(RESOLVE) --extra dev --python .venv --output-file .venv/versions.txt
-	$(UV) pip install --compile-bytecode --python .venv --constraint .venv/versions.txt --editable '.[dev]'
+	$(UV) pip install $(COMPILE) --python .venv --constraint .venv/versions.txt --editable '.[dev]'
 	touch $@
 
 demo: install
