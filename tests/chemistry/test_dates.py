@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.dates import read_stamps, read_time
 
-DAYS = st.dates(date(1970, 1, 1), date(2060, 12, 31))
+DAYS = st.dates(date(1970, 1, 1), date(2025, 12, 31))
 CLEAR_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d-%b-%y", "%a, %b %d, %Y"]
 
 
@@ -22,7 +22,7 @@ def test_clear_spellings_read_back(day, spelling):
 
 @given(
     st.lists(DAYS, min_size=1, max_size=4),
-    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y", "%y-%m-%d"]),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y", "%y-%m-%d", "%y/%m/%d"]),
 )
 def test_day_and_month_are_right_or_held_back(days, spelling):
     read = stamps(*(day.strftime(spelling) for day in days))
@@ -68,3 +68,27 @@ def test_what_is_no_date_is_unreadable(text):
 def test_clock_times():
     spellings = {"12:05 am": "00:05:00", "930": "09:30:00", "9h30": "09:30:00", "25:00": None}
     assert {text: read_time(text) for text in spellings} == spellings
+
+
+@pytest.mark.parametrize("text", ["25/03/18", "25.03.18", "25-03-18"])
+def test_a_two_digit_year_may_come_first(text):
+    assert stamps(text).ambiguous.all()
+    assert stamps(text, order="year-first").dates[0] == "2025-03-18"
+    assert stamps(text, "13/02/99").dates[0] == "2018-03-25"
+
+
+def test_no_sample_is_of_a_year_to_come():
+    next_year = date.today().year % 100 + 1
+    assert stamps("25/03/18", f"{next_year}/01/18").dates[0] == "2018-03-25"
+
+
+@pytest.mark.parametrize(("hint", "day"), [("dd/mm/yy", "2018-03-25"), ("YY/MM/DD", "2025-03-18")])
+def test_the_message_or_a_header_settles_a_two_digit_year(imported, hint, day):
+    assert "two-digit year" in imported("Site,Date,pH\nA,25/03/18,7\n").problems[0].message
+    assert imported(f"Site,Date ({hint}),pH\nA,25/03/18,7\n").results["date"][0] == day
+
+
+def test_odd_cells_among_a_loggers_stamps():
+    read = stamps("13/4/2025 1:05:00 PM", "", "2025-04-14T09:00+02:00", "15 août 2025 9h30", "err")
+    assert read.dates.array().tolist() == ["2025-04-13", "", "2025-04-14", "2025-08-15", ""]
+    assert read.times.array().tolist() == ["13:05:00", "", "09:00:00+02:00", "09:30:00", ""]

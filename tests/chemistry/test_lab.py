@@ -133,3 +133,8 @@ def test_several_files_are_joined(save):
 def test_derived_columns_are_no_analytes():
     others = ["predicted_turbidity", "reflectance_b", "ph_max", "turbidity_low", "Total phosphate"]
     assert [name for name in (*FEATURE_NAMES, *others) if read_analyte(name).parameter] == []
+
+
+def test_a_respelled_unit_is_read_in_a_cell(imported):
+    lab = imported("Site;TP\nA;50 mcgr/lt\nB;0,2 mg/L\n", '[units]\n"mcgr/lt" = "ug/L"')
+    assert lab.results["value"].tolist() == [0.05, 0.2]

@@ -1,11 +1,14 @@
 """The same results, however the file was laid out and saved."""
 
 from datetime import date
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
+import xlwt
 
 from limnolens import limits
+from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.lab import read_lab
 from limnolens.errors import InputError, LimitError
 
@@ -134,7 +137,7 @@ def test_a_row_shifted_by_an_unquoted_comma_is_held_back(imported):
         (b'site,ph\n"A,7\nB,8\n', "quote"),
         (b"PK\x03\x04 cut off", "workbook"),
         (b"%PDF-1.7\n1 0 obj\n", "not a table"),
-        ("Станция;Мутность".encode("cp1251"), "UTF-8"),
+        (b"\xff\xd8\xff\xe0\x81\x8d", "not a table"),
     ],
 )
 def test_what_is_no_table_is_refused(tmp_path, data, cause):
@@ -157,14 +160,69 @@ def test_limits(save, tmp_path):
         read_lab([tmp_path / "stray.xlsx"])
 
 
-def test_a_cell_means_what_its_format_shows(tmp_path):
-    rows = [["Site", "DO (% sat)", "TP (mg/L)"], ["A", 0.95, 0.01], ["B", 88, 0.02]]
-    book = workbook(tmp_path / "lab.xlsx", Lab=rows)
-    for cell, code in {"B2": "0%", "C2": '"<"0.00', "B3": '0" %"', "C3": "0.00"}.items():
-        book["Lab"][cell].number_format = code
-    book.save(tmp_path / "lab.xlsx")
-    found = [row[3:] for row in rows_of(tmp_path / "lab.xlsx")]
+FORMATTED = [
+    [("Site", ""), ("DO (% sat)", ""), ("TP (mg/L)", "")],
+    [("A", ""), (0.95, "0%"), (0.01, '"<"0.00')],
+    [("B", ""), (88, '0" %"'), (0.02, "0.00")],
+]
+
+
+def formatted_xlsx(path):
+    book = workbook(path, Lab=[[value for value, _ in row] for row in FORMATTED])
+    for cells, row in zip(book["Lab"].rows, FORMATTED, strict=True):
+        for cell, (_, code) in zip(cells, row, strict=True):
+            cell.number_format = code or "General"
+    book.save(path)
+
+
+def formatted_xls(path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Lab")
+    for at, row in enumerate(FORMATTED):
+        for column, (value, code) in enumerate(row):
+            sheet.write(at, column, value, xlwt.easyxf(num_format_str=code or "General"))
+    book.save(path)
+
+
+def formatted_ods(path):
+    def cell(value, code):
+        kind = {"": "string", "0%": "percentage"}.get(code, "float")
+        number = f' office:value="{value}"' * bool(code)
+        text = f"<text:p>{'&lt;' * ('<' in code)}{value}</text:p>"
+        return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
+
+    rows = ["".join(cell(*each) for each in row) for row in FORMATTED]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Lab">{table}</table:table>')
+
+
+@pytest.mark.parametrize("write", [formatted_xlsx, formatted_xls, formatted_ods])
+def test_a_cell_means_what_its_format_shows(tmp_path, write):
+    write(tmp_path / "lab")
+    found = [row[3:] for row in rows_of(tmp_path / "lab")]
     assert found == [(95, ""), (0.01, "<"), (88, ""), (0.02, "")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("site", ["Île", "Peñón", "Å"])
+def test_accents_survive_among_many_numbers(save, site, encoding):
+    text = "Site;Date;Temp (°C);pH\r\n" + f"{site};2025-03-01;21,5;7,1\r\n" * 100
+    assert set(read_lab(str(save(text, encoding=encoding))).results["site"]) == {site}
+
+
+def test_another_code_page_is_named_in_a_mapping(save):
+    path = save("Станция;Мутность\nПляж;5\n", encoding="cp1251")
+    assert "UTF-8" in read_lab(path).problems[0].message
+    results = read_lab(path, ColumnMapping(encoding="cp1251")).results
+    assert results[["site", "value"]].values.tolist() == [["Пляж", 5]]
+
+
+def test_late_cells_longer_than_the_first_are_read_whole(imported):
+    site = "Río " * 30 + "Sur"
+    lab = imported("Site,pH\n" + "Å,7\n" * 3000 + f"{site},7.123456789\nÅ,\n")
+    assert lab.results[["site", "value"]].values.tolist()[-2:] == [["Å", 7], [site, 7.123456789]]
 
 
 def test_a_profile_names_its_site_and_date_once(imported):

@@ -4,7 +4,8 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from limnolens.chemistry.tables import read_table, write_csv
+from limnolens.chemistry.tables import read_table
+from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
 
 
@@ -101,3 +102,28 @@ def test_a_named_column_keeps_its_flags(save):
 def test_a_tsv_is_written_with_tabs(tmp_path):
     write_csv(pd.DataFrame({"site": ["A"], "ph": [7]}), tmp_path / "out.tsv")
     assert (tmp_path / "out.tsv").read_text() == "site\tph\nA\t7\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("lat, lon", "-6.5, 79.25"),
+        ("LatLong", "(-6.5,79.25)"),
+        ("Position (lng/lat)", "79,25 -6,5"),
+        ("GPS", "6°30'S 79°15'E"),
+        ("Coordinates", "E 79.25 S 6.5"),
+        ("WKT", "POINT (79.25 -6.5)"),
+    ],
+)
+def test_a_position_in_one_column(save, header, cell):
+    table = read_table(save(f"site;{header};pH\nA;{cell};7\nB;;8\n"))
+    position = [
+        table.numbers(table.role(axis)).dropna().tolist() for axis in ("latitude", "longitude")
+    ]
+    assert position == [[-6.5], [79.25]]
+
+
+def test_a_position_that_could_be_either_way_round_is_not_read(save):
+    table = read_table(save("site;GPS;pH\nA;5.1, 52.1;7\n"))
+    assert table.role("latitude") is None
+    assert 'head it "lat, lon" or "lon, lat"' in table.notes[0]

@@ -76,8 +76,9 @@ def test_ph_forest_converts_units_and_vouches_for_other_dates_after_three_survey
     assert target.confirmed
     assert target.validation.scores["The paper's linear baseline"].rmse < 0.08
     new = {"date": "2026-09-01", "dissolved_oxygen": [8], "total_phosphorus": 0.25}
-    options = TrainOptions(standard="beira-lake")
-    (row,) = predict_table(tmp_path / "model", save(pd.DataFrame(new)), options).itertuples()
+    (row,) = predict_table(
+        tmp_path / "model", save(pd.DataFrame(new)), standard="beira-lake"
+    ).itertuples()
     assert row.predicted_ph == pytest.approx(7.7, abs=0.06)
     assert row.predicted_ph_decision == "complies"
 

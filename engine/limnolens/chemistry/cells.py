@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from limnolens.arrays import Integers, Mask
+
+_LONGEST_HALVED = 39
+# Digits differ in few bits and crowd a hash table. Times an odd number, they stay distinct.
+_SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,19 @@ class Cells:
 
     @classmethod
     def of(cls, values: Sequence[str] | NDArray[np.object_]) -> Self:
-        codes, texts = pd.factorize(np.asarray(values, dtype=object))
+        return cls._compact(*pd.factorize(np.asarray(values, dtype=object)))
+
+    @classmethod
+    def of_bytes(cls, values: NDArray[np.bytes_]) -> Self:
+        """UTF-8 of a fixed width, which is a multiple of eight: that many are compared at once."""
+        words = values.view(np.uint64).reshape(len(values), values.itemsize // 8).T
+        scattered = [word * _SCATTER for word in words if word.any()]
+        codes, examples = _distinct_rows(scattered, len(values))
+        texts = np.fromiter(map(bytes.decode, values[examples].tolist()), object, len(examples))
+        return cls._compact(codes, texts)
+
+    @classmethod
+    def _compact(cls, codes: Integers, texts: NDArray[Any]) -> Self:
         return cls(codes.astype(np.min_scalar_type(-len(texts) - 1)), texts)
 
     @classmethod
@@ -50,8 +67,11 @@ class Cells:
             return self
         if not any(texts):
             return Cells.constant("", len(self))
-        merged = Cells.of(texts)
-        return Cells(merged.codes[self.codes], merged.texts)
+        return Cells.of(texts).at(self.codes)
+
+    def at(self, rows: Integers) -> "Cells":
+        """These rows, of which the caller knows that they use every text."""
+        return Cells(self.codes[rows], self.texts)
 
     def spread(self, per_text: Iterable[Any], dtype: type) -> NDArray[Any]:
         """One value a row, from one value a distinct text."""
@@ -67,6 +87,7 @@ class Cells:
         )
         return found
 
+    @cached_property
     def joined(self) -> str:
         """All the texts in one, to rule out at a stroke that any needs a closer look."""
         return "\n".join(self.texts.tolist())
@@ -85,10 +106,10 @@ class Cells:
         if not rows.any():
             return self
         both = Cells.concatenate([self, other])
-        return both.take(np.arange(len(self)) + len(self) * rows)
+        return Cells(np.where(rows, *np.split(both.codes, 2)[::-1]), both.texts).take(slice(None))
 
     def otherwise(self, other: "Cells") -> "Cells":
-        return self.replace(self.equals(""), other)
+        return self.replace(self.equals(""), other) if other.texts.any() else self
 
     def array(self) -> NDArray[np.object_]:
         return self.texts[self.codes]
@@ -100,11 +121,43 @@ class Cells:
 
 def combinations(columns: Sequence[Cells]) -> tuple[Integers, list[tuple[str, ...]]]:
     """The distinct rows of several columns, and which of them each row is."""
-    codes: Integers = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        if len(column.texts) > 1:
-            codes = pd.factorize(codes * len(column.texts) + column.codes)[0]
-    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
-    examples[codes] = np.arange(len(codes))
+    codes, examples = _distinct_rows(
+        [each.codes for each in columns if len(each.texts) > 1], len(columns[0])
+    )
     texts = (column.texts[column.codes[examples]] for column in columns)
     return codes, list(zip(*texts, strict=True))
+
+
+def _distinct_rows(columns: Sequence[NDArray[Any]], length: int) -> tuple[Integers, Integers]:
+    """Which distinct row each row is, and a row of each kind."""
+    codes: Integers = np.zeros(length, np.int64)
+    for at, column in enumerate(columns):
+        own, distinct = pd.factorize(column, size_hint=1024)
+        codes = pd.factorize(codes * len(distinct) + own, size_hint=len(distinct))[0] if at else own
+    examples = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    examples[codes] = np.arange(len(codes))
+    return codes, examples
+
+
+def halves(texts: NDArray[np.object_], marks: bytes) -> tuple[Cells, Cells]:
+    """What comes before each text's first mark, and what after, without a step for each text.
+
+    For short ASCII texts; of any other, and of one with no mark, both halves are empty.
+
+    >>> [each.array().tolist() for each in halves(np.array(["a b c", "d"], object), b" ")]
+    [['a', ''], ['b c', '']]
+    """
+    lengths = np.fromiter(map(len, texts), np.int32, len(texts))
+    fits = (lengths <= _LONGEST_HALVED) & np.fromiter(map(str.isascii, texts), bool, len(texts))
+    width = (lengths[fits].max(initial=0) // 8 + 1) * 8
+    letters = (
+        np.where(fits, texts, "").astype(f"S{width}").view(np.uint8).reshape(len(texts), width)
+    )
+    cut = np.logical_or.reduce([letters == mark for mark in marks]).argmax(axis=1)
+    is_before, is_after = np.tri(width, k=-1, dtype=bool), ~np.tri(width, dtype=bool)
+    is_after[0] = False
+    before, after = (
+        Cells.of_bytes((letters * kept[cut]).view(f"S{width}").ravel())
+        for kept in (is_before, is_after)
+    )
+    return before, after.map(lambda text: text.lstrip("\0"))

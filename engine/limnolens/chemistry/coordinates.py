@@ -12,6 +12,13 @@ _ANGLE = re.compile(
     r"""[\s°º˚'’\u2032"”″]*(?P<after>[NSEW])?,?""",
     re.IGNORECASE,
 )
+_AROUND_PAIR = re.compile(r"(?i)^point|[()\[\]]")
+# A comma alone comes last, since it may be a decimal mark.
+_PAIR_GAPS = [
+    re.compile(gap, re.IGNORECASE)
+    for gap in (r"[;/|]|,\s", r"(?<=[NSEW])\s+(?=\d)", r"\s+(?=[NSEW]\s?\d)", r"\s+", r",(?=.*\.)")
+]
+_LONGEST_PAIR = 100
 
 
 def read_degrees(text: str) -> float:
@@ -34,3 +41,30 @@ def read_degrees(text: str) -> float:
     angle = degrees + sum(part / 60**place for place, part in enumerate(sixtieths, 1))
     is_negative = {(match[side] or "").upper() for side in ("before", "after")} & set("SW−-")
     return -angle if is_negative else angle
+
+
+def read_pair(text: str) -> tuple[str, str] | None:
+    """The two angles of a cell that holds a whole position, in the order written.
+
+    >>> read_pair("(6.9172, 79.8532)"), read_pair("6°55' N 79°51' E"), read_pair("6,91 79,85")
+    (('6.9172', '79.8532'), ("6°55' N", "79°51' E"), ('6,91', '79,85'))
+    """
+    bare = _AROUND_PAIR.sub("", text[:_LONGEST_PAIR]).strip()
+    for gap in _PAIR_GAPS:
+        parts = [part.strip() for part in gap.split(bare)]
+        is_angles = not any(part.isdigit() or math.isnan(read_degrees(part)) for part in parts)
+        if len(parts) == 2 and is_angles:
+            return parts[0], parts[1]
+    return None
+
+
+def shown_orders(text: str, pair: tuple[str, str]) -> set[str]:
+    """Which of "latitude" and "longitude" a cell shows to come first, if either."""
+    first, second = (part.upper() for part in pair)
+    if text.upper().startswith("POINT"):  # well-known text, as GIS programs export it
+        return {"longitude"}
+    signs = {
+        "latitude": re.search("[NS]", first) or abs(read_degrees(second)) > 90,
+        "longitude": re.search("[NS]", second) or abs(read_degrees(first)) > 90,
+    }
+    return {axis for axis, is_shown in signs.items() if is_shown}

@@ -1,4 +1,4 @@
-"""Dates and times as people and spreadsheets write them. Day against month is never guessed."""
+"""Dates and times as people and spreadsheets write them. Their order is never guessed."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from limnolens.arrays import Mask
-from limnolens.chemistry.cells import Cells
+from limnolens.chemistry.cells import Cells, halves
 from limnolens.chemistry.names import fold
 from limnolens.chemistry.numbers import EMPTY_WORDS
 
@@ -48,6 +48,8 @@ _STAMP = re.compile(
     r"(.*?\d\.?),?(?:T|\s+(?:at |- )?)(\d\d?(?:[:h]\d\d|\.\d\d$|\s?[aApP][mM]$|\d{4}Z?$).*)"
 )
 _ISO_STAMP = re.compile(r"[0-9]{4}-..-..[T ]..:")
+_NUMERIC_DAY = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}")
+_STARTS_CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _YEARS = range(1850, 2100)
 
@@ -79,11 +81,11 @@ def read_date(text: str) -> dict[DateOrder | None, str]:
     if len(words) == 1 and re.fullmatch("[0-9]{8}", words[0]):
         words = [words[0][:4], words[0][4:6], words[0][6:]]
     is_plausible = re.fullmatch(r"\w[\w\s/.,-]{0,40}", plain)
-    candidates = _candidates(words, hyphens="-" in plain) if is_plausible else {}
+    candidates = _candidates(words) if is_plausible else {}
     return {order: iso for order, parts in candidates.items() if (iso := _iso(*parts))}
 
 
-def _candidates(words: list[str], hyphens: bool) -> dict[DateOrder | None, list[str]]:
+def _candidates(words: list[str]) -> dict[DateOrder | None, list[str]]:
     """Year, month and day under each order that the words allow."""
     if not 1 <= len(words) <= 3:
         return {}
@@ -100,7 +102,7 @@ def _candidates(words: list[str], hyphens: bool) -> dict[DateOrder | None, list[
         "day-first": [last, second, first],
         "month-first": [last, first, second],
     }
-    if hyphens and len(first) == len(last) == 2:
+    if len(first) == len(last) == 2:
         either["year-first"] = words
     return either
 
@@ -183,19 +185,26 @@ def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = No
 
 
 def _split_stamps(cells: Cells) -> tuple[Cells, Cells]:
-    texts = cells.texts.tolist()
-    if all(map(_ISO_STAMP.match, texts)):  # loggers write a million of these, all different
-        return cells.relabel([t[:10] for t in texts]), cells.relabel([t[11:] for t in texts])
-    halves = list(map(split_stamp, texts))
-    return cells.relabel([day for day, _ in halves]), cells.relabel([clock for _, clock in halves])
+    """Loggers write a million stamps, all different, out of few days and few clock times."""
+    days, clocks = halves(cells.texts, b" T")
+    is_odd = ~(days.test(_NUMERIC_DAY.fullmatch) & clocks.test(_STARTS_CLOCK.match))
+    if is_odd.any():
+        split, place = list(map(split_stamp, cells.texts[is_odd])), is_odd.cumsum() - 1
+        days = days.replace(is_odd, Cells.of([day for day, _ in split]).at(place))
+        clocks = clocks.replace(is_odd, Cells.of([clock for _, clock in split]).at(place))
+    return days.at(cells.codes), clocks.at(cells.codes)
 
 
 def _orders_that_fit(meanings: Iterable[dict[DateOrder | None, str]]) -> set[DateOrder | None]:
+    """25/03/18 may be of 2025, but no sample is of a year still to come."""
     orders: set[DateOrder | None] = {"day-first", "month-first", "year-first"}
+    latest = ""
     for meaning in meanings:
         if meaning and None not in meaning:
             orders &= meaning.keys()
-    return orders
+            latest = max(latest, meaning.get("year-first", ""))
+    is_to_come = latest[:4] > str(date.today().year) and len(orders) > 1
+    return orders - {"year-first"} if is_to_come else orders
 
 
 def _agrees(

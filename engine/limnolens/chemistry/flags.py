@@ -52,7 +52,7 @@ def read_remarked_type(remark: str) -> str:
 
 def split_sample_names(names: Cells) -> tuple[Cells, Cells]:
     """Sites or bottles without marks such as the -DUP of S03-DUP, and the types these give."""
-    joined = names.joined().lower()
+    joined = names.joined.lower()
     if not any(mark in joined for mark in ("dup", "blank", "blk")):
         return names, Cells.constant("", len(names))
     return names.map(lambda name: _DUPLICATE_SUFFIX.sub("", name)), names.map(_type_in_name)

@@ -50,7 +50,7 @@ def check_rows(count: int, source: str) -> None:
 
 
 def cleaned(cells: Cells) -> Cells:
-    joined = cells.joined()
+    joined = cells.joined
     return cells.map(str.strip if joined.isascii() and "'" not in joined else _clean)
 
 

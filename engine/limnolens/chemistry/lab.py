@@ -1,8 +1,9 @@
 """Lab files in, one row per result out, with everything that was left out and why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from limnolens.chemistry.problems import Problem
 from limnolens.chemistry.result_columns import read_result_columns
 from limnolens.chemistry.sampling import Sampling, read_sampling
 from limnolens.chemistry.sheets import Sheet
+from limnolens.files import StrPath
 
 RESULT_COLUMNS = (
     "site", "bottle", "date", "time", "depth_m", "sample_type",
@@ -56,9 +58,10 @@ class _Part:
     names: dict[str, Column] = field(default_factory=dict)
 
 
-def read_lab(paths: Sequence[Path], mapping: ColumnMapping | None = None) -> LabImport:
+def read_lab(paths: StrPath | Iterable[StrPath], mapping: ColumnMapping | None = None) -> LabImport:
     """Raises InputError if a file is no table. What is wrong within one is in `problems`."""
     mapping = mapping or ColumnMapping()
+    paths = [paths] if isinstance(paths, str | PathLike) else paths
     sheets = [
         sheet for path in paths for sheet in _named(read_sheets(Path(path), mapping.encoding))
     ]
@@ -155,6 +158,8 @@ def _explain_nothing(sheet: Sheet, part: _Part) -> None:
         return
     shown = ", ".join(map(repr, list(sheet.columns)[:_SHOWN_HEADERS]))
     message = f"no parameter was recognised among {shown}; name them in a mapping (--save-mapping)"
+    if not shown.isascii():
+        message += ", and if their letters are garbled, save the file as XLSX or as CSV in UTF-8"
     part.problems.append(Problem(sheet.source, None, "", message))
 
 

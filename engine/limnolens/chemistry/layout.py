@@ -19,6 +19,7 @@ from limnolens.chemistry.grids import HEAD_ROWS, Grid
 from limnolens.chemistry.headers import Header, Row, filled, header_row, is_datum, read_header
 from limnolens.chemistry.names import key, role_of
 from limnolens.chemistry.numbers import is_number
+from limnolens.chemistry.paired_positions import with_pairs_split
 from limnolens.chemistry.problems import Problem
 from limnolens.chemistry.sheets import Sheet
 from limnolens.chemistry.sideways import SAMPLING_FIELDS, melt_cross_table, sideways_names, turn
@@ -36,7 +37,7 @@ def read_sheets(path: Path, encoding: str | None = None) -> list[Sheet]:
         grid = whole if is_filled.all() else whole.take(is_filled)
         while len(grid) > 1:
             sheet, grid = _first_table(grid)
-            sheets += [sheet] if len(sheet) or sheet.problems else []
+            sheets += [with_pairs_split(sheet)] if len(sheet) or sheet.problems else []
     if not sheets:
         raise InputError(f"{path.name}: the table is empty; it needs a header and a row below it")
     return sheets
@@ -46,6 +47,8 @@ def _read_grids(path: Path, encoding: str | None) -> list[Grid]:
     if path.stat().st_size > limits.TABLE_BYTES:
         raise LimitError(f"{path.name}: a table may be {limits.TABLE_BYTES // 10**6} MB at most")
     data = path.read_bytes()
+    if data.startswith(b"%PDF"):
+        raise InputError(f"{path.name}: a PDF is not a table; ask the lab for XLSX or CSV")
     if data.startswith(workbooks.SIGNATURES):
         return workbooks.read_workbook(data, path.name)
     return [read_delimited(data, path.name, encoding)]

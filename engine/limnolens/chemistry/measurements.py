@@ -62,8 +62,8 @@ def read_measurements(columns: Columns, header: str) -> Measurements:
     kept = np.bincount(groups[keep], minlength=len(meanings)) > 0
     return Measurements(
         keep & ~impossible,
-        _spread([each.parameter for each in meanings], groups),
-        _spread([each.unit for each in meanings], groups),
+        Cells.of([each.parameter for each in meanings]).at(groups),
+        Cells.of([each.unit for each in meanings]).at(groups),
         values,
         readings.kinds,
         _own_limits(columns, groups, meanings),
@@ -78,11 +78,6 @@ def read_measurements(columns: Columns, header: str) -> Measurements:
     )
 
 
-def _spread(texts: list[str], groups: Integers) -> Cells:
-    distinct = Cells.of(texts)
-    return Cells(distinct.codes[groups], distinct.texts)
-
-
 def _median(values: Floats, groups: Integers, group: int) -> float:
     own = values[(groups == group) & ~np.isnan(values)]
     return float(np.median(own[:: len(own) // 10_000 + 1])) if len(own) else np.nan
@@ -91,7 +86,8 @@ def _median(values: Floats, groups: Integers, group: int) -> float:
 def qualified_readings(columns: Columns, header: str, problems: list[Problem]) -> Readings:
     """The cells, with what the flag, unit and detection limit columns add."""
     sheet = columns.sheet
-    readings = sheet.readings(sheet.columns[header], columns.mapping.decimal)
+    cells = _respelled(sheet.columns[header], columns.mapping.units)
+    readings = sheet.readings(cells, columns.mapping.decimal)
     kinds = readings.kinds
     problems += sheet.problems_at(kinds == Kind.UNREADABLE, header, UNREADABLE_NUMBER)
     problems += sheet.problems_at(kinds == Kind.AMBIGUOUS, header, f"held back: {AMBIGUOUS_NUMBER}")
@@ -102,6 +98,18 @@ def qualified_readings(columns: Columns, header: str, problems: list[Problem]) -
         kinds = _flagged(columns, header, flag_header, kinds, problems)
     units = readings.units.otherwise(columns.cells("unit", header))
     return _with_detection_limits(columns, header, Readings(kinds, readings.values, units))
+
+
+def _respelled(cells: Cells, units: dict[str, str]) -> Cells:
+    """A mapping's spellings hold for a unit that follows the number in its cell, too."""
+    for written in (each for each in units if each and each in cells.joined):
+        cells = cells.map(partial(_with_unit, written, units[written]))
+    return cells
+
+
+def _with_unit(written: str, meant: str, cell: str) -> str:
+    number = cell.removesuffix(written)
+    return f"{number} {meant}" if number != cell and number.strip()[-1:].isdigit() else cell
 
 
 def _flagged(

@@ -71,6 +71,8 @@ _ROLES = {
     for rank, name in enumerate(names.split(","))
 }
 _LAST_RANK = 1000
+_AXES = dict.fromkeys(("latitude", "lat"), "latitude")
+_AXES |= dict.fromkeys(("longitude", "lon", "long", "lng"), "longitude")
 _NOT_SAMPLING = re.compile("anal|rec[ei]|report|end|change|updat|creat|modif|prep|print|extract")
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _AS_BASIS = re.compile(
@@ -101,10 +103,19 @@ def read_role(header: str) -> tuple[str, int] | None:
     parts = set(words(bare))
     if parts & {"date", "fecha", "datum"} and not _NOT_SAMPLING.search(key(bare)):
         return "date", _LAST_RANK
-    for role, short in (("latitude", {"lat"}), ("longitude", {"lon", "long", "lng"})):
-        if parts & {role, *short} and len(parts) == 2:
-            return role, _LAST_RANK
-    return None
+    axes = axes_named(bare)
+    return (axes[0], _LAST_RANK) if len(axes) == 1 and len(parts) == 2 else None
+
+
+def axes_named(header: str) -> list[str]:
+    """
+    >>> axes_named("GPS (lng/lat)"), axes_named("LatLon")
+    (['longitude', 'latitude'], ['latitude', 'longitude'])
+    """
+    parts = words(
+        re.sub(r"(?i)(?<=lat)(?=l[on])|(?<=lon|lng)(?=lat)|(?<=long)(?=lat)", " ", header)
+    )
+    return list(dict.fromkeys(_AXES[part] for part in parts if part in _AXES))
 
 
 def role_of(header: str) -> str | None:

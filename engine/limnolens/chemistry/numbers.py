@@ -72,7 +72,10 @@ _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}([{mark}]\d{{2,3}})*[{mark}]\d{{3}}") for mark in ".,"
 }
 _OTHER_MARK = {".": ",", ",": "."}
-_PLAIN = re.compile(rf"-?(?!{_EITHER.pattern}$)[0-9]{{1,30}}(?:[.,][0-9]+)?")
+# What can be read only one way: not three decimals, unless after a zero or thousands.
+_PLAIN = re.compile(
+    r"-?+[0-9]{1,30}+(?:[.,][0-9]++(?<![.,][0-9]{3}))?|-?(?:0|[0-9]{4,30})[.,][0-9]{3}"
+)
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LONGEST_CELL = 80
 
@@ -159,7 +162,7 @@ def read_numbers(cells: Cells, find_decimal: Callable[[], str | None]) -> Readin
     units = [""] * len(cells.texts)
     is_plain = np.fromiter(map(_PLAIN.fullmatch, cells.texts.tolist()), bool, len(units))
     plain = cells.texts[is_plain].tolist()
-    if "," in cells.joined():
+    if "," in cells.joined:
         plain = [text.replace(",", ".") for text in plain]
     values[is_plain] = np.fromiter(map(float, plain), float, len(plain))
     others = np.flatnonzero(~is_plain)

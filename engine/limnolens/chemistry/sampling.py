@@ -23,9 +23,15 @@ from limnolens.chemistry.problems import Problem
 from limnolens.chemistry.units import convert, parse_unit
 
 AMBIGUOUS_DATE = (
-    "day and month cannot be told apart; write dates as YYYY-MM-DD, or give `limnolens lab` "
-    "--date-order day-first or month-first (date_order in a mapping)"
+    "the order of day and month, or of day and a two-digit year, cannot be told; write dates as "
+    'YYYY-MM-DD, name the order in the header, as in "Date (dd/mm/yy)", or give `limnolens lab` '
+    "--date-order (date_order in a mapping)"
 )
+_ORDER_HINTS: dict[DateOrder, str] = {
+    "day-first": r"\b(dd?|tt|jj)\W?mm?\W?[yaj]{2}",
+    "month-first": r"\bmm?\W?dd?\W?[yaj]{2}",
+    "year-first": r"\by{2,4}\W?mm?\W?dd?\b",
+}
 _LARGEST_DEGREES = {"latitude": 90, "longitude": 180}
 
 
@@ -118,8 +124,8 @@ def _without_placeholders(cells: Cells) -> Cells:
 
 def column_stamps(columns: Columns, header: str) -> Stamps:
     """A column of dates, in the order that the mapping, its header or its cells give."""
-    hint = re.search(r"(?i)\b(dd?\W?mm?|mm?\W?dd?)\W?[yaj]{2}", columns.sheet.label(header))
-    hinted: DateOrder | None = hint and ("day-first" if hint[1][0] in "dD" else "month-first")
+    label = columns.sheet.label(header).lower()
+    hinted = next((order for order, hint in _ORDER_HINTS.items() if re.search(hint, label)), None)
     months = columns.cells("month") if columns.header("month") else None
     return read_stamps(columns.sheet.columns[header], columns.mapping.date_order or hinted, months)
 
@@ -144,8 +150,7 @@ def _stamps_from_parts(columns: Columns) -> Stamps:
         "-".join(part.removesuffix(".0") for part in (year, month, month and day) if year and part)
         for year, month, day in rows
     ]
-    distinct = Cells.of(texts)
-    return read_stamps(Cells(distinct.codes[codes], distinct.texts), None)
+    return read_stamps(Cells.of(texts).at(codes), None)
 
 
 def _plain_depth(text: str) -> str:

@@ -45,7 +45,7 @@ class Sheet:
 
     def _find_decimal(self, cells: Cells) -> str | None:
         # Those who separate by commas write a decimal point, unless they quote their numbers.
-        usual = "." if self.separator == "," and "," not in cells.joined() else None
+        usual = "." if self.separator == "," and "," not in cells.joined else None
         return _decimal([cells]) or self._decimal or usual
 
     @cached_property

@@ -10,6 +10,7 @@ from limnolens.chemistry.parameters import PARAMETERS, check_parameter_id
 from limnolens.chemistry.settings_files import DATA, read_settings
 from limnolens.chemistry.units import BASES, conversion, convert
 from limnolens.errors import InputError
+from limnolens.files import StrPath
 
 _BUILT_IN = DATA / "standards"
 # Strict, since a bound given as text would escape the conversion of its unit.
@@ -92,16 +93,20 @@ def standard_names() -> list[str]:
     return sorted(file.name.removesuffix(".toml") for file in _BUILT_IN.iterdir())
 
 
-def load_standard(name_or_path: str) -> Standard:
-    """A built-in standard by name, or the user's own TOML file.
+def load_standard(name_or_path: StrPath | Standard) -> Standard:
+    """A built-in standard by name, or the user's own TOML file. A loaded one is returned as it is.
 
     >>> round(load_standard("who-drinking").limits["nitrate_n"].maximum, 1)
     11.3
     """
-    name, path = name_or_path.strip().lower(), Path(name_or_path)
+    if isinstance(name_or_path, Standard):
+        return name_or_path
+    name, path = str(name_or_path).strip().lower(), Path(name_or_path)
     if name in standard_names():
         return read_settings(_BUILT_IN / f"{name}.toml", Standard, name=name)
     if path.is_file():
         return read_settings(path, Standard, name=path.stem, title=path.stem)
     names = ", ".join(standard_names())
-    raise InputError(f"there is no standard {name_or_path!r}; give a TOML file or one of: {names}")
+    raise InputError(
+        f"there is no standard {str(name_or_path)!r}; give a TOML file or one of: {names}"
+    )

@@ -11,6 +11,7 @@ from limnolens.arrays import Integers, Mask
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.columns import identify_columns, loosely
+from limnolens.chemistry.dates import Stamps
 from limnolens.chemistry.lab import RESULT_COLUMNS, import_sheets
 from limnolens.chemistry.layout import read_sheets
 from limnolens.chemistry.measurements import (
@@ -34,10 +35,8 @@ from limnolens.chemistry.sampling import (
 )
 from limnolens.chemistry.sheets import Sheet
 from limnolens.chemistry.units import parse_unit
-from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
-
-__all__ = ["Table", "read_table", "write_csv"]
+from limnolens.files import StrPath
 
 # A column with a larger share of impossible values is on another scale, such as logarithms.
 _MOST_MISTAKES = 0.2
@@ -127,13 +126,22 @@ class Table:
 
     def times(self, name: str) -> "pd.Series[pd.Timestamp]":
         """Clock time as written, without its offset. NaT where empty or unreadable."""
-        header = self.require(name)
-        stamps = column_stamps(self._columns, header)
-        self._refuse(self._sheet.problems_at(stamps.ambiguous, header, AMBIGUOUS_DATE))
-        self._report(self._sheet.problems_at(stamps.unreadable, header, "this is not a date"))
+        stamps = self._stamps(header := self.require(name))
         days = np.array(stamps.dates.texts, "datetime64[s]")[stamps.dates.codes]
         clocks = pd.to_timedelta([text[:8] or "00:00:00" for text in stamps.times.texts])
         return pd.Series(days + clocks.to_numpy()[stamps.times.codes], name=header)
+
+    def iso_times(self, name: str) -> list[str]:
+        """With their offsets. Empty where empty or unreadable."""
+        stamps = self._stamps(self.require(name))
+        pairs = zip(stamps.dates.array(), stamps.times.array(), strict=True)
+        return [f"{day}T{clock}" if day and clock else day for day, clock in pairs]
+
+    def _stamps(self, header: str) -> Stamps:
+        stamps = column_stamps(self._columns, header)
+        self._refuse(self._sheet.problems_at(stamps.ambiguous, header, AMBIGUOUS_DATE))
+        self._report(self._sheet.problems_at(stamps.unreadable, header, "this is not a date"))
+        return stamps
 
     def parameter_column(self, id: str) -> str | None:
         """The header under which a parameter stands, by any of its names."""
@@ -210,7 +218,7 @@ class Table:
             raise InputError(summarise(problems)[0])
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: StrPath) -> Table:
     """A CSV, TSV or XLSX table. A long lab table comes back with one row per sample."""
     sheet = _main_sheet(read_sheets(Path(path)))
     if sheet.problems:

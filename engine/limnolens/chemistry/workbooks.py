@@ -1,4 +1,4 @@
-"""Reads workbooks."""
+"""Reads XLSX, XLS and ODS workbooks."""
 
 import io
 import re
@@ -8,10 +8,16 @@ from datetime import datetime, timedelta
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from limnolens import limits
-from limnolens.chemistry.cell_formats import certain_text, marked_styles, with_marks
+from limnolens.chemistry.cell_formats import (
+    certain_text,
+    marked_styles,
+    ods_with_marks,
+    xls_marked_cells,
+    xlsx_with_marks,
+)
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.grids import Grid, check_rows, cleaned
 from limnolens.errors import InputError, LimitError
@@ -23,28 +29,39 @@ _XML_OVERHEAD = 5
 _MOST_CELLS = 50_000_000
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"[^/>]*><(?!/)')
 
+_Place = tuple[int, int]
+
 
 def read_workbook(data: bytes, name: str) -> list[Grid]:
     try:
-        book = CalamineWorkbook.from_filelike(_prepared(data, name))
+        is_zip = data.startswith(b"PK")
+        book = CalamineWorkbook.from_filelike(_prepared(data, name) if is_zip else io.BytesIO(data))
+        marked = {} if is_zip else _marked_in_xls(data, name)
         has_merges = b"opendocument" not in data[:200]  # calamine cannot list those of ODS
-        grids = [
-            _read_sheet(
-                book.get_sheet_by_name(title, load_merged_cells=has_merges),
-                f"{name} [{title}]" if len(book.sheet_names) > 1 else name,
+        grids = []
+        for title in book.sheet_names:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+            merges = sheet.merged_cell_ranges if has_merges else None
+            columns = _columns(sheet, marked.get(title, {}), merges or [])
+            source = f"{name} [{title}]" if len(book.sheet_names) > 1 else name
+            grids.append(
+                Grid(source, columns, np.arange(len(columns[0]) if columns else 0) + 1, title)
             )
-            for title in book.sheet_names
-        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ParseError) as error:
         raise InputError(f"{name}: this workbook cannot be opened ({error})") from error
     check_rows(sum(len(grid) - 1 for grid in grids) + 1, name)
     return grids
 
 
+def _marked_in_xls(data: bytes, name: str) -> dict[str, dict[_Place, str]]:
+    try:
+        return xls_marked_cells(data)
+    except Exception as error:  # xlrd's errors share no narrower base
+        raise InputError(f"{name}: its number formats cannot be read; save it as XLSX") from error
+
+
 def _prepared(data: bytes, name: str) -> io.BytesIO:
-    """Applies the limits, and makes text of errors such as #DIV/0!, which calamine drops."""
-    if not data.startswith(b"PK"):
-        return io.BytesIO(data)
+    """Applies the limits, and makes text of the numbers whose format adds a mark."""
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(copy, "w") as target:
         if sum(part.file_size for part in source.infolist()) > _XML_OVERHEAD * limits.TABLE_BYTES:
@@ -54,9 +71,12 @@ def _prepared(data: bytes, name: str) -> io.BytesIO:
             content = source.read(path)
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", path):
                 _check_extent(content, name)
-                content = with_marks(content, marks) if marks else content
-                content = content.replace(b' t="e">', b' t="str">').replace(
-                    b' t="e" ', b' t="str" '
+                content = xlsx_with_marks(content, marks) if marks else content
+            elif path == "content.xml":
+                content = ods_with_marks(content)
+            elif path == "xl/workbook.bin":
+                raise InputError(
+                    f"{name}: the number formats of XLSB cannot be read; save it as XLSX"
                 )
             target.writestr(path, content)
     copy.seek(0)
@@ -77,20 +97,25 @@ def _check_extent(xml: bytes, name: str) -> None:
         )
 
 
-def _read_sheet(sheet: CalamineSheet, source: str) -> Grid:
-    rows = sheet.to_python(skip_empty_area=False)
+def _columns(
+    sheet: CalamineSheet, marked: dict[_Place, str], merges: list[tuple[_Place, _Place]]
+) -> list[Cells]:
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     cells = np.array(rows, dtype=object).reshape(len(rows), len(rows[0]) if rows else 0)
+    for place, text in marked.items():
+        cells[place] = text
     # A site or date merged down several rows belongs to each of them.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         if top < cells.shape[0] and left < cells.shape[1]:
             cells[top : bottom + 1, left] = cells[top, left]
-    columns = [cleaned(Cells.of(list(map(_cell_text, column)))) for column in cells.T]
-    return Grid(source, columns, np.arange(1, len(rows) + 1), sheet.name)
+    return [cleaned(Cells.of(list(map(_cell_text, column)))) for column in cells.T]
 
 
 def _cell_text(value: object) -> str:
     if isinstance(value, float):
         return certain_text(value)
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, datetime) and value.year < datetime.max.year:
         value = (value + timedelta(milliseconds=500)).replace(microsecond=0)
     return str(value)

@@ -36,8 +36,7 @@ class Mapper:
 
     def __init__(self, table: Table, options: MapOptions, progress: Progress = silent) -> None:
         self._options, self._progress, self.notes = options, progress, list[str]()
-        standard = options.standard
-        self._standard = load_standard(standard) if isinstance(standard, str) else standard
+        self._standard = load_standard(options.standard) if options.standard else None
         self.survey = survey = read_survey(table, options, self.notes)
         self._table_notes = list(table.notes)
         self.limit = _limit(options, self._standard, survey.quantity, self.notes)

@@ -15,7 +15,7 @@ MethodName = Literal[
 
 
 class MapOptions(BaseModel):
-    """Only `value` is needed. docs/maps.md describes each option."""
+    """Only `value` is needed. docs/commands.md describes each option."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -30,7 +30,7 @@ class MapOptions(BaseModel):
     covariate_grid: Path | None = None
     date_from: date | None = None
     date_to: date | None = None
-    standard: str | Standard | None = None
+    standard: str | Path | Standard | None = None
     maximum: float | None = None
     #: A maximum; with no other bound, a minimum for oxygen and Secchi depth, as in training.
     limit: float | None = None

@@ -47,9 +47,9 @@ def read_positions(table: Table, given: CRS | None) -> Positions:
     for east, north in pairs:
         if east and north:
             return _read_pair(table, east, north, given)
-    raise InputError(
-        f"{table.name}: there are no positions; add columns latitude and longitude, or x and y"
-    )
+    causes = [note for note in table.notes if "latitude" in note]
+    fix = f"{table.name}: there are no positions; add columns latitude and longitude, or x and y"
+    raise InputError(next(iter(causes), fix))
 
 
 def _read_pair(table: Table, east: str, north: str, given: CRS | None) -> Positions:

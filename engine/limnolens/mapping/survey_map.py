@@ -1,11 +1,11 @@
 """A table in, a folder of maps out: the one entry point for the command line and the server."""
 
-import io
 from pathlib import Path
 
-from limnolens.chemistry.tables import read_table, write_csv
+from limnolens.chemistry.tables import read_table
+from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
-from limnolens.files import write_atomically
+from limnolens.files import StrPath, write_atomically
 from limnolens.mapping.gis_files import geojson, geotiff, overlay_name, web_layers
 from limnolens.mapping.lake import LAYERS
 from limnolens.mapping.mapper import Mapper
@@ -16,15 +16,17 @@ from limnolens.mapping.result import MapResult
 from limnolens.mapping.styles import layer_styles
 from limnolens.mapping.summary import MapSummary
 from limnolens.progress import Progress, silent
+from limnolens.reports.figures import png
 
 _POINTS, _SUMMARY, _GEOJSON = "points.csv", "summary.json", "map.geojson"
 _PICTURE_DPI = 170
 
 
 def map_table(
-    table: Path, out: Path, options: MapOptions, progress: Progress = silent
+    table: StrPath, out: StrPath, options: MapOptions, progress: Progress = silent
 ) -> MapSummary:
     """Nothing is written until the whole map has been made."""
+    table, out = Path(table), Path(out)
     _check_folder(out, table, options)
     progress(0, "Reading the survey")
     mapper = Mapper(read_table(table), options, progress)
@@ -45,12 +47,11 @@ def map_table(
 
 
 def _render(result: MapResult) -> dict[str, bytes]:
-    styles, picture = layer_styles(result), io.BytesIO()
+    styles = layer_styles(result)
     figure = draw_map(result, "value", styles["value"], titled=True)
-    figure.savefig(picture, format="png", dpi=_PICTURE_DPI, metadata={"Software": None})
     files = {
         "report.html": map_report(result, styles).html().encode(),
-        "map.png": picture.getvalue(),
+        "map.png": png(figure, _PICTURE_DPI),
         "map.tif": geotiff(result),
     }
     if crs := result.survey.projection.crs:

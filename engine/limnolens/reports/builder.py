@@ -4,7 +4,6 @@ Everything passed in is text, and is escaped. Methods return the report, so call
 """
 
 import base64
-import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Tone = Literal["good", "caution", "bad", "neutral"]
-
-_FIGURE_DPI = 130
 
 
 @dataclass(frozen=True)
@@ -71,9 +68,9 @@ class Report:
 
     def figure(self, figure: "Figure", caption: str) -> Self:
         """Embeds a figure from `reports.figures.new_figure`. The caption is its alt text too."""
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png", dpi=_FIGURE_DPI, metadata={"Software": None})
-        return self._add("figure", png=base64.b64encode(picture.getvalue()).decode(), text=caption)
+        from limnolens.reports.figures import png
+
+        return self._add("figure", png=base64.b64encode(png(figure)).decode(), text=caption)
 
     def html(self) -> str:
         pages = Environment(

@@ -1,9 +1,12 @@
 """The look that every report's figures share. No pyplot, so threads do not share any state."""
 
+import io
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 INK, MUTED, GRID = "#1d2b33", "#66757f", "#e3e8eb"
 BLUE, ORANGE = "#17698f", "#d9822b"
@@ -34,6 +37,14 @@ def new_figure(
         for label in (axes.xaxis.label, axes.yaxis.label):
             label.set(color=INK, fontsize=9.5)
     return figure, panels
+
+
+def png(figure: Figure, dpi: int = 130) -> bytes:
+    """Drawn once, where `savefig` would draw it twice to lay it out."""
+    figure.set_dpi(dpi)
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    Image.frombytes("RGBA", size, pixels).convert("RGB").save(picture := io.BytesIO(), "png")
+    return picture.getvalue()
 
 
 def plain(text: object, most: int = 40) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from limnolens.arrays import Floats
 from limnolens.errors import InputError
+from limnolens.files import StrPath
 from limnolens.inference.card import Check, ModelCard, TargetCard
 from limnolens.inference.model import Model, load_model
 from limnolens.modelling.dataset import Dataset
@@ -20,7 +21,7 @@ _LEAST_WITHIN = 0.8
 
 
 def confirm_model(
-    folder: Path, table: Path, options: TrainOptions | None = None
+    folder: StrPath, table: StrPath, options: TrainOptions | None = None
 ) -> dict[str, Check]:
     """Compares the model with bottles from other dates, and records the outcome in its card.
 

@@ -55,7 +55,7 @@ class TrainOptions(BaseModel):
     time: str | None = None
     #: What the report judges decisions against: one target's limit, or a standard (name or path).
     limit: FiniteFloat | None = None
-    standard: str | Standard | None = None
+    standard: str | Path | Standard | None = None
     #: Which photos to train on, or how they were calibrated where the table does not say.
     calibration: Calibration | None = None
     #: Whether to use sky-corrected colour. By default it is used if every photo has it.
@@ -78,6 +78,6 @@ class TrainOptions(BaseModel):
             quantity = targets[0].parameter or (None if targets[0].as_written else targets[0].name)
             bound = "minimum" if quantity in _LIMITED_FROM_BELOW else "maximum"
             return {targets[0].name: Limit.model_validate({bound: self.limit})}
-        standard = load_standard(self.standard) if isinstance(self.standard, str) else self.standard
+        standard = load_standard(self.standard) if self.standard else None
         limits = standard.limits if standard else {}
         return {each.name: limits[id] for each in targets if (id := each.parameter or "") in limits}

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from limnolens.arrays import Floats, Mask
-from limnolens.chemistry.standards import Limit
+from limnolens.chemistry.standards import Limit, Standard
 from limnolens.errors import InputError
+from limnolens.files import StrPath
 from limnolens.inference.card import ClassCard, ModelCard, Target, TargetCard
 from limnolens.inference.decisions import decide
 from limnolens.inference.formula import Formula
@@ -31,16 +32,21 @@ Limits = Mapping[str, Limit | None]
 
 
 def predict_table(
-    model_folder: Path, table: Path, options: TrainOptions | None = None
+    model_folder: StrPath,
+    table: StrPath,
+    *,
+    standard: str | Path | Standard | None = None,
+    site: str | None = None,
+    time: str | None = None,
 ) -> pd.DataFrame:
     """The table's rows in order, with `predicted_TARGET` and two flags.
 
     A number has `_low` and `_high`, and a class `_probability`. `_reliable` is false where the
     answer should not be used, and `_confirmed` where it may not lead to `complies`. `_decision`
-    is added where `options`, or else the training run, gave a limit, and `_basis` where the model
+    is added where `standard`, or else the training run, gave a limit, and `_basis` where the model
     has several ways to answer. What was assumed in reading the table is in `attrs["notes"]`.
     """
-    model, options = load_model(Path(model_folder)), options or TrainOptions()
+    model, options = load_model(model_folder), TrainOptions(standard=standard, site=site, time=time)
     source, targets = source_for(model.card, Path(table), options), model.card.targets
     added = _best_answers(model, source, _limits(list(targets.values()), options))
     stale = [f"predicted_{name}_decision" for name in targets]
@@ -79,7 +85,7 @@ def _missing(columns: Sequence[Column], source: Source) -> list[str]:
 
 
 def _limits(targets: Sequence[Target], options: TrainOptions) -> Limits:
-    if options.standard is None and options.limit is None:
+    if options.standard is None:
         return {each.name: each.limit for each in targets if each.limit}
     limits = options.limits(targets)
     return {each.name: limits.get(each.name) for each in targets}

@@ -165,13 +165,21 @@ class Source:
         self._notes += joined.notes
         return {id: joined.frame[id].to_numpy(float) for id in joined.parameters}
 
+    def _taken_at(self) -> Texts:
+        """A cell that is no date stays as written, for the join to refuse."""
+        written = self.text(self._date_header)
+        read = np.array(
+            self.table.iso_times(self._date_header) if self._date_header else written, object
+        )
+        return np.where(read == "", written, read)
+
     def _as_photos(self) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "site": self.sites,
                 "sample": self.text("sample"),
                 "bottle": self.text(self.table.role("bottle")),
-                "taken_at": self.text(self._date_header),
+                "taken_at": self._taken_at(),
             }
         )
 

@@ -48,7 +48,7 @@ def _task(source: Source) -> Task:
 def _formula(source: Source) -> Formula:
     """With the limits of the standard given, if it has enough of them."""
     for choice in filter(None, (source.options.standard, _USUAL_STANDARD)):
-        standard = load_standard(choice) if isinstance(choice, str) else choice
+        standard = load_standard(choice)
         maxima = {id: limit.maximum for id, limit in standard.limits.items() if limit.maximum}
         ids = [id for id in load_weights(_INDEX).parameters if id in maxima]
         if len(measured(source, ids)) >= LEAST_INDEX_INPUTS:

@@ -24,12 +24,11 @@ def predict(
 ) -> None:
     """Add a prediction, with its 90 % interval or probability, to every row of a table."""
     from limnolens.chemistry.writing import write_csv
-    from limnolens.studies.options import TrainOptions
     from limnolens.studies.prediction import predict_table
 
     if out.exists() and out.samefile(table):
         raise InputError(f"{out} is also the input; write to another file")
-    predictions = predict_table(model, table, TrainOptions(standard=standard, site=site, time=time))
+    predictions = predict_table(model, table, standard=standard, site=site, time=time)
     write_csv(predictions, out)
     for line in [*predictions.attrs["notes"], f"Wrote {len(predictions):,} rows to {out}"]:
         note(line)

@@ -1,0 +1,47 @@
+"""A column that holds both latitude and longitude becomes two."""
+
+from dataclasses import replace
+
+from limnolens.chemistry.coordinates import read_pair, shown_orders
+from limnolens.chemistry.names import axes_named, key, role_of
+from limnolens.chemistry.sheets import Sheet
+
+_AXES = ("latitude", "longitude")
+_HEADERS = {
+    "coordinates", "coordinate", "coords", "gps", "gpscoordinates", "gpsposition", "gpslocation",
+    "position", "location", "geolocation", "geometry", "wkt", "coordenadas", "coordonnees",
+    "koordinaten",
+}  # fmt: skip
+
+
+def with_pairs_split(sheet: Sheet) -> Sheet:
+    """The header or the cells must show which comes first, since GIS and GPS differ in that."""
+    if set(_AXES) <= set(map(role_of, sheet.columns)):
+        return sheet
+    for header, cells in sheet.columns.items():
+        named = axes_named(sheet.label(header))
+        if len(named) == 2 or key(header) in _HEADERS:
+            pairs = {text: pair for text in cells.texts if (pair := read_pair(text))}
+            if 2 * len(pairs) >= len(cells.texts) > 0:
+                return _split(sheet, header, pairs, named[0] if len(named) == 2 else None)
+    return sheet
+
+
+def _split(
+    sheet: Sheet, header: str, pairs: dict[str, tuple[str, str]], named_first: str | None
+) -> Sheet:
+    shown = set().union(*(shown_orders(*each) for each in pairs.items()))
+    firsts = shown if len(shown) == 1 else {named_first} if named_first else set()
+    if not firsts:
+        note = (
+            f"{sheet.source}: column {header!r} does not show whether latitude or longitude comes "
+            'first, so it was not read; head it "lat, lon" or "lon, lat"'
+        )
+        return replace(sheet, notes=[*sheet.notes, note])
+    cells, axes = sheet.columns[header], _AXES if "latitude" in firsts else _AXES[::-1]
+    # What is no pair stays in both columns, and is reported there.
+    added = {
+        axis: cells.relabel([pairs[t][at] if t in pairs else t and f"({t})" for t in cells.texts])
+        for at, axis in enumerate(axes)
+    }
+    return replace(sheet, columns=sheet.columns | added)
