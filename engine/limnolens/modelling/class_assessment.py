@@ -80,11 +80,13 @@ def cross_classify(
     folds: Sequence[Fold],
     seed: int,
     fold_done: Callable[[], None] = lambda: None,
+    with_baselines: bool = False,
 ) -> HeldOutClasses:
     def run(train: Dataset, test: Dataset) -> dict[str, Floats]:
         """Probabilities, with the answer as one more column."""
         lineup, found = procedure(train, classes, seed), {}
-        for name, each in lineup.candidates.items():
+        baselines = {name: fit() for name, fit in lineup.baselines.items() if with_baselines}
+        for name, each in {**lineup.candidates, **baselines}.items():
             chances = each.probabilities(test)
             found[name] = np.column_stack([chances, each.odds.answers(chances)])
         counts = np.bincount(classes.index(train.measured), minlength=len(classes.labels))
@@ -184,7 +186,7 @@ def assess_classes(
     by_site = grouped_folds(data.site, SITE_FOLDS, seed)
     later = [fold for fold in later_folds(data) if fold.train.sum() >= LEAST_ROWS]
     done = steps(progress, len(by_site) + len(later) + 1, f"Validating {data.target.name}")
-    held_out = cross_classify(data, classes, procedure, by_site, seed, done)
+    held_out = cross_classify(data, classes, procedure, by_site, seed, done, with_baselines=True)
     on_later = cross_classify(data, classes, procedure, later, seed, done) if later else None
     complete = with_gaps_filled(data, data)
     lineup = procedure(complete, classes, seed)

@@ -8,7 +8,6 @@ from lightgbm import LGBMClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import mutual_info_classif
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
@@ -25,6 +24,7 @@ from limnolens.modelling.classifiers import (
 )
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.learners import NEIGHBOUR_JITTER, Learner
+from limnolens.modelling.margins import MarginSVC
 from limnolens.modelling.ordered import OrderedLogit
 from limnolens.modelling.regressors import QUIET_LIGHTGBM
 from limnolens.modelling.screening import without_collinear
@@ -37,7 +37,7 @@ _LEAD_NEEDED = 0.1
 _BOOSTING = {"max_depth": (3, 2, 5), "learning_rate": (0.2, 0.1), "n_estimators": (60, 30)}
 _SVM = Learner(
     "SVM",
-    partial(SVC, max_iter=20_000),
+    partial(MarginSVC, max_iter=20_000),
     {"kernel": ("linear", "rbf"), "C": (100, 10, 1)},
     standardise=True,
     most_rows=3000,

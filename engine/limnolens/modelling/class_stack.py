@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeRegressor
 
-from limnolens.arrays import Mask
+from limnolens.arrays import Floats, Integers, Mask
 from limnolens.inference.classes import Classes, Odds
 from limnolens.modelling.classifiers import (
     Classifier,
@@ -21,6 +21,7 @@ from limnolens.modelling.classifiers import (
     memberships,
 )
 from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.extra_trees import QuickExtraTrees
 from limnolens.modelling.folds import INNER_FOLDS, grouped_folds
 from limnolens.modelling.grey_wolf import grey_wolf
 from limnolens.modelling.learners import NEIGHBOUR_JITTER, Learner
@@ -35,7 +36,7 @@ _LOST_IMPORTANCE = 2
 _MOST_ROWS_FOR_SELECTION, _MOST_ROWS_FOR_STACKING = 600, 4000
 
 _FOREST = Learner(
-    "Forest", partial(ExtraTreesRegressor, n_estimators=100, max_features=0.4), most_rows=4000
+    "Forest", partial(QuickExtraTrees, n_estimators=100, max_features=0.4), most_rows=4000
 )
 MEMBERS = (
     Learner("Tree", partial(DecisionTreeRegressor, max_depth=6, min_samples_leaf=5)),
@@ -83,11 +84,20 @@ def _neighbour_error(data: Dataset, classes: Classes) -> Callable[[Mask], float]
 
     def error(kept: Mask) -> float:
         points = standard[:, kept]
-        apart = (points**2).sum(axis=1) - 2 * points @ points.T + barred
-        nearest = np.argpartition(apart, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
-        return float(((truth[nearest].mean(axis=1) - truth) ** 2).mean() / (truth.var() or 1))
+        apart = -2 * points @ points.T
+        apart += (points**2).sum(axis=1)
+        apart += barred
+        guesses = np.mean([truth[_take_nearest(apart)] for _ in range(NEIGHBOURS)], axis=0)
+        return float(((guesses - truth) ** 2).mean() / (truth.var() or 1))
 
     return error
+
+
+def _take_nearest(apart: Floats) -> Integers:
+    """Each row's nearest, which is then struck out. Five passes are quicker than a partition."""
+    nearest = apart.argmin(axis=1)
+    apart[np.arange(len(apart)), nearest] = np.inf
+    return np.asarray(nearest)
 
 
 def fit_stack(
@@ -109,7 +119,9 @@ def fit_stack(
         member.learner.name: Classifier((member,), calibrate_odds(scores, index, sensitivity))
         for member, scores in zip(members, held_out, strict=True)
     }
-    plain = Classifier((fit(_PLAIN, data, features=data.inputs.factor_names),), Odds())
-    return ClassLineup(
-        {STACK: Classifier(members, odds, mlp), **singly, PLAIN_FOREST: plain}, STACK
-    )
+
+    def plain() -> Classifier:
+        return Classifier((fit(_PLAIN, data, features=data.inputs.factor_names),), Odds())
+
+    stack = Classifier(members, odds, mlp)
+    return ClassLineup({STACK: stack, **singly}, STACK, {PLAIN_FOREST: plain})

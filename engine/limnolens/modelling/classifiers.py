@@ -1,7 +1,7 @@
 """A fitted classifier: learners that score each class, and the calibration of their scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -163,6 +163,8 @@ class Classifier:
 class ClassLineup:
     candidates: Mapping[str, Classifier]
     chosen: str
+    #: Each fits a method that is only compared with, and so is called only where one is shown.
+    baselines: Mapping[str, Callable[[], Classifier]] = field(default_factory=dict)
 
 
 #: A classifying study's whole procedure. It is given training rows, their classes and a seed.

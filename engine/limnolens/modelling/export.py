@@ -12,6 +12,12 @@ from skl2onnx import convert_sklearn, update_registered_converter
 from skl2onnx.common.data_types import DoubleTensorType, FloatTensorType
 from skl2onnx.common.shape_calculator import calculate_linear_classifier_output_shapes
 from skl2onnx.operator_converters.linear_classifier import convert_sklearn_linear_classifier
+from skl2onnx.operator_converters.random_forest import (
+    convert_sklearn_random_forest_regressor_converter,
+)
+from skl2onnx.operator_converters.support_vector_machines import convert_sklearn_svm_classifier
+from skl2onnx.shape_calculators.ensemble_shapes import calculate_tree_regressor_output_shapes
+from skl2onnx.shape_calculators.support_vector_machines import calculate_sklearn_svm_output_shapes
 from sklearn.base import is_classifier
 
 from limnolens.arrays import Floats
@@ -19,6 +25,8 @@ from limnolens.inference.card import Part
 from limnolens.inference.graphs import Graph
 from limnolens.modelling.classifiers import Classifier
 from limnolens.modelling.dataset import Dataset
+from limnolens.modelling.extra_trees import QuickExtraTrees
+from limnolens.modelling.margins import MarginSVC
 from limnolens.modelling.ordered import OrderedLogit
 from limnolens.modelling.predictors import FittedPart, Publishable
 
@@ -31,13 +39,28 @@ _ROWS_CHECKED = 2000
 _TOLERANCE = 1e-4
 # The newest that the boosters' converter knows.
 _BOOSTER_OPSET = 15
+_CLASSIFIER_OPTIONS = {"zipmap": [False], "nocl": [False], "raw_scores": [False]}
 
 update_registered_converter(
     OrderedLogit,
     "LimnolensOrderedLogit",
     calculate_linear_classifier_output_shapes,
     convert_sklearn_linear_classifier,
-    options={"zipmap": [False], "nocl": [False], "raw_scores": [False]},
+    options=_CLASSIFIER_OPTIONS,
+)
+update_registered_converter(
+    MarginSVC,
+    "LimnolensMarginSVC",
+    calculate_sklearn_svm_output_shapes,
+    convert_sklearn_svm_classifier,
+    options=_CLASSIFIER_OPTIONS,
+)
+update_registered_converter(
+    QuickExtraTrees,
+    "LimnolensQuickExtraTrees",
+    calculate_tree_regressor_output_shapes,
+    convert_sklearn_random_forest_regressor_converter,
+    options={"decision_path": [False], "decision_leaf": [False]},
 )
 
 

@@ -15,7 +15,6 @@ from limnolens.inference.inputs import Scale
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.folds import Fold
 from limnolens.modelling.predictors import FittedPart
-from limnolens.modelling.tree_growth import truncated_forests
 
 
 class ForestSettings(NamedTuple):
@@ -56,6 +55,8 @@ def grid_predictions(
     train: Dataset, test: Dataset, features: Sequence[str], grid: Grid, seed: int
 ) -> Floats:
     """What the forest of each point of the grid predicts, shaped (test rows, points)."""
+    from limnolens.modelling.tree_growth import truncated_forests  # Numba is slow to import
+
     shape = max(grid.n_estimators), min(len(train), _MOST_ROWS_PER_TREE)
     draws = _weighted_draws(train.weights, shape, seed)
     depths = [depth or _UNLIMITED_DEPTH for depth in grid.max_depth]

@@ -7,6 +7,8 @@ Nested tuning needs over 100,000 trees on about 70 rows each, where scikit-learn
 all overhead; hence this compiled loop.
 """
 
+from contextlib import suppress
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +59,7 @@ def truncated_forests(
     return np.asarray(y.mean() + spread * sums / np.asarray(sizes)[:, None, None])
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@numba.njit(nogil=True, error_model="numpy")
 def _grow(  # noqa: C901
     training: _Training,
     test: Floats,
@@ -192,3 +194,8 @@ def _random_below(state: _Words, bound: int) -> np.int64:
     """A linear congruential step (Knuth's MMIX constants), read from its high bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+
+
+# Compiling takes three seconds. With no folder to write to, each process does it afresh.
+with suppress(RuntimeError):
+    _grow.enable_caching()

@@ -1,6 +1,7 @@
 """The studies by name. A study's module is imported only to train it."""
 
 import pkgutil
+import re
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from limnolens.studies.study import Study
 
 ENTRY_POINT_GROUP = "limnolens.studies"
+# LightGBM and XGBoost need it, and their wheels do not always bring it.
+_INSTALL_OPENMP = "install OpenMP: `brew install libomp` on a Mac, `apt install libgomp1` on Debian"
 
 # Each study's title, and the `module:attribute` that holds it.
 _STUDIES = {
@@ -70,8 +73,9 @@ def load_study(name: str) -> "Study | ClassStudy":
     place = _studies()[name][1]
     try:
         study: Study | ClassStudy = pkgutil.resolve_name(place)
-    except (ImportError, AttributeError, OSError) as error:
+    except (ImportError, AttributeError, OSError, ValueError) as error:
+        fix = _INSTALL_OPENMP if re.search("libg?omp", str(error)) else "install its package again"
         raise InputError(
-            f"study {name!r} cannot be loaded from {place} ({error}); install its package again"
+            f"study {name!r} cannot be loaded from {place} ({error}); {fix}"
         ) from error
     return study

@@ -14,6 +14,7 @@ import pandas as pd
 from limnolens.chemistry.standards import Limit
 from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
+from limnolens.files import StrPath
 from limnolens.inference.card import HELD_OUT_FILE, REPORT_FILE, ModelCard, TargetCard, TrainingData
 from limnolens.inference.graphs import Graph
 from limnolens.inference.model import Model
@@ -42,8 +43,8 @@ _HELD_OUT_COLUMNS = "target", "site", "sample", "date", "measured", "predicted",
 
 def train(
     study: str,
-    table: Path,
-    out: Path,
+    table: StrPath,
+    out: StrPath,
     options: TrainOptions | None = None,
     progress: Progress = silent,
 ) -> ModelCard:
@@ -59,8 +60,6 @@ def train(
     with warnings.catch_warnings():
         # Some settings in a grid are poor, and lose the search without the analyst's help.
         warnings.filterwarnings("ignore", "(?s).*(converge|terminated early|Maximum iterations)")
-        # The converter of an SVM reads attributes that scikit-learn is retiring.
-        warnings.filterwarnings("ignore", "Attribute `prob[AB]_`")
         if isinstance(recipe, Study):
             card, graphs, report, held_out = _train_numbers(study, recipe, source, files, progress)
         else:
