@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from limnolens.chemistry.indices import compute_index
+from limnolens.chemistry.lab_indices import index_results
 from limnolens.chemistry.standards import Standard, load_standard
 from limnolens.errors import InputError
 
@@ -65,3 +66,11 @@ def test_what_an_index_lacks_is_named():
         score("weighted-arithmetic", ph=7)
     with pytest.raises(InputError, match="chlorophyll_a"):
         score("carlson", ph=7)
+
+
+def test_samples_without_a_name_are_told_apart_by_position_or_not_scored(imported):
+    rows = "A,6.1,80,2021,10\n,6.2,80,2021,1\n,6.3,80,2021,100\n,,,2021,5\n,,,2021,50\n"
+    results = imported("Site,lat,lon,Year,Chl-a (ug/L)\n" + rows).results
+    scores, notes = index_results(["carlson"], results, None)
+    assert scores["score"].tolist() == [53.2, 30.6, 75.8]
+    assert notes[-1] == "carlson: 2 results were not scored, having no site."

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -130,3 +131,16 @@ def test_a_covariate_that_drives_the_value_is_used():
     surface = Surface(known)
     assert score("", surface.predict(new.places).value, new.values).r2 > 0.85
     assert score("", surface.methods.predict("kriging", new.places), new.values).r2 < 0.2
+
+
+@pytest.mark.parametrize(
+    "field", ["sill", "range_m", "nugget", "smooth", "stretch", "drift", "noise_share"]
+)
+def test_the_tangent_has_the_slope_of_the_deviance(field):
+    random = np.random.default_rng(0)
+    places = Places.in_open_water(random.uniform(0, 500, (30, 3)), random.normal(size=(30, 2)))
+    sites = Sites(places, random.normal(size=30), random.uniform(0, 0.3, 30))
+    model = Covariance(1.2, 150, 0.1, 0.4, (0.1, -0.2), 0.2, 0.7)
+    moved = replace(model, **{field: np.multiply(getattr(model, field), 1 + 1e-6)})
+    (here, tangent), (there, _) = (each.deviance(sites, places.drivers) for each in (model, moved))
+    assert tangent(moved) - tangent(model) == pytest.approx(there - here, rel=1e-3)

@@ -8,7 +8,13 @@ import pandas as pd
 
 from limnolens.chemistry.index_weights import WEIGHTED, Weights, load_weights
 from limnolens.chemistry.indices import SCALES, ccme_of_tests, compute_index, index_name
-from limnolens.chemistry.samples import as_numbers, by_sample, environmental, spread_out
+from limnolens.chemistry.samples import (
+    as_numbers,
+    by_sample,
+    environmental,
+    is_nameless,
+    spread_out,
+)
 from limnolens.chemistry.standards import Standard
 from limnolens.errors import InputError
 
@@ -26,11 +32,23 @@ def index_results(
     tables, notes = [], []
     for name in names:
         weights = load_weights(name, weights_file) if name in WEIGHTED else None
-        scores = _scores(name, results, standard, weights)
+        lost = _cannot_be_placed(name, results)
+        scores = _scores(name, results[~lost], standard, weights)
         scores.insert(0, "index", name)
         tables.append(scores.round(dict.fromkeys(scores.filter(regex="^(score$|f[123]|tsi_)"), 1)))
         notes.append(" ".join(filter(None, _remarks(name, scores, standard, weights))))
+        if lost.any():
+            notes.append(f"{name}: {lost.sum():,} results were not scored, having no site.")
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(), notes
+
+
+def _cannot_be_placed(name: str, results: pd.DataFrame) -> "pd.Series[bool]":
+    """Among named sites, results from anywhere must not be scored as one more."""
+    no_site = results["site"] == ""
+    if name == "ccme":
+        return no_site & (not no_site.all())
+    no_position = results.reindex(columns=["latitude", "longitude"]).isna().any(axis=1)
+    return is_nameless(results) & no_position & (not no_site.all())
 
 
 def _scores(

@@ -16,6 +16,10 @@ def environmental(results: pd.DataFrame) -> pd.DataFrame:
     return results[~results["sample_type"].isin(QUALITY_CONTROL)]
 
 
+def is_nameless(results: pd.DataFrame) -> "pd.Series[bool]":
+    return (results["site"] == "") & (results["bottle"] == "")
+
+
 def merge_duplicates(results: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """One row for each key and parameter, with `value`, `qualifier`, `count` and `spread`.
 
@@ -55,7 +59,10 @@ def by_sample(results: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     # Without a site or a date, only the bottle tells samples apart.
     is_placed = (rows["site"] != "") & (rows["date"] != "")
     keys = rows[list(SAMPLE_KEYS)].assign(bottle=rows["bottle"].astype(object).mask(is_placed, ""))
-    numbers = keys.groupby(list(SAMPLE_KEYS), observed=True, dropna=False, sort=False).ngroup()
+    # With neither a site nor a bottle, only the position does.
+    positions = rows.filter(["latitude", "longitude"]).where(is_nameless(rows), axis=0)
+    keys = keys.join(positions)
+    numbers = keys.groupby(list(keys), observed=True, dropna=False, sort=False).ngroup()
     described = [name for name in (*SAMPLE_KEYS, "latitude", "longitude") if name in rows]
     samples = rows[described].groupby(numbers).first().reset_index(drop=True)
     return samples, merge_duplicates(rows.assign(sample=numbers), ["sample"])

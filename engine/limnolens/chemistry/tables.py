@@ -156,8 +156,7 @@ class Table:
         self._report(measured.problems)
         if any(problem.row is None for problem in measured.problems):
             return None
-        for name in measured.assumed_units:
-            self._note(f"{self.name}: no unit is stated, so the usual one was taken for {name}")
+        self._list("no unit is stated, so the usual one was taken for", measured.assumed_units)
         keep = measured.keep & measured.parameters.equals(id) & self._is_environmental
         self._note_bounds(header, measured.kinds[keep])
         return pd.Series(substitute(measured.values, measured.kinds), name=id).where(keep)
@@ -201,12 +200,22 @@ class Table:
             (Kind.ABOVE, "above a limit count as that limit"),
         ):
             if count := int((kinds == kind).sum()):
-                place = f"{self.name}, column {header!r}"
-                self._note(f"{place}: {count:,} values {treatment}, or as empty if none is given")
+                text = f"values {treatment}, or as empty if none is given, in"
+                self._list(text, [f"{header!r} ({count:,})"])
+
+    def _list(self, text: str, items: list[str]) -> None:
+        """Adds to the one note that starts with `text`, however many columns it is true of."""
+        start = f"{self.name}: {text} "
+        for item in items:
+            at = next((i for i, note in enumerate(self.notes) if note.startswith(start)), None)
+            if at is None:
+                self.notes.append(start + item)
+            elif f" {item}," not in f"{self.notes[at]},":
+                self.notes[at] += f", {item}"
 
     def _report(self, problems: list[Problem]) -> None:
         for line in summarise(problems):
-            self._note(line)
+            self._note(_as_advice(line))
 
     def _note(self, line: str) -> None:
         if line not in self.notes:
@@ -215,7 +224,12 @@ class Table:
     @staticmethod
     def _refuse(problems: list[Problem]) -> None:
         if problems:
-            raise InputError(summarise(problems)[0])
+            raise InputError(_as_advice(summarise(problems)[0]))
+
+
+def _as_advice(line: str) -> str:
+    """Only `lab` takes a mapping for its own table."""
+    return line.replace(" or in a mapping", " or import it with `limnolens lab` and a mapping")
 
 
 def read_table(path: StrPath) -> Table:

@@ -26,16 +26,21 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if is_risky and not _NUMBER.fullmatch(str(cell)) else cell
 
 
-def write_csv(frame: "pd.DataFrame", path: Path) -> None:
-    """UTF-8 CSV, unless the name ends in .tsv or .xlsx."""
+def write_csv(frame: "pd.DataFrame", path: Path, digits: int | None = None) -> None:
+    """UTF-8 CSV, unless the name ends in .tsv or .xlsx. `digits` rounds the numbers in text."""
     safe, data = frame.rename(columns=as_text), io.BytesIO()
     for place in range(safe.shape[1]):
         column = safe.iloc[:, place]
-        if column.dtype.kind == "O" and any(as_text(cell) is not cell for cell in column.unique()):
+        if column.dtype.kind == "b":
+            safe.isetitem(place, column.map({True: "true", False: "false"}).to_numpy())
+        elif column.dtype.kind == "O" and any(
+            as_text(cell) is not cell for cell in column.unique()
+        ):
             safe.isetitem(place, column.astype(object).map(as_text).to_numpy())
     if path.suffix.lower() != ".xlsx":
         separator = "\t" if path.suffix.lower() == ".tsv" else ","
-        safe.to_csv(data, sep=separator, index=False, lineterminator="\n")
+        rounding = f"%.{digits}g" if digits else None
+        safe.to_csv(data, sep=separator, index=False, lineterminator="\n", float_format=rounding)
     elif len(safe) > _SHEET_ROWS:
         raise LimitError(f"{path.name}: a sheet holds {_SHEET_ROWS:,} rows; write CSV instead")
     else:

@@ -3,12 +3,13 @@
 Weak priors keep a survey of 15 sites from fitting its own noise; with more sites they fade.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtrs
-from scipy.optimize import minimize
+from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.optimize import approx_fprime, minimize
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from scipy.special import expit
@@ -52,21 +53,30 @@ class Covariance:
     def fit(cls, sites: Sites, drivers: Floats) -> "Covariance":
         """`drivers` has a standardised column for each linear effect, or no columns."""
         extent_m = float(np.sqrt(sites.places.coordinates.var(axis=0).sum())) or 1.0
+        variance = sites.variance
         blocks = [(sites[rows], drivers[rows]) for rows in _blocks(sites)]
         free = np.array([True] * 6 + [drivers.size > 0, sites.errors.any()])
 
         def build(scores: Floats) -> Covariance:
             parameters = _PRIOR_MEAN.copy()
             parameters[free] += _PRIOR_SD[free] * scores
-            return cls._from_parameters(parameters, sites.variance, extent_m)
+            return cls._from_parameters(parameters, variance, extent_m)
 
-        def cost(scores: Floats) -> float:
+        def cost(scores: Floats) -> tuple[float, Floats]:
             model = build(scores)
-            return sum(model.deviance(*block) for block in blocks) + float(scores @ scores)
+            deviances, tangents = zip(*(model.deviance(*block) for block in blocks), strict=True)
+
+            def along(near: Floats) -> float:
+                moved = build(near)
+                return float(sum(tangent(moved) for tangent in tangents))
+
+            slopes = approx_fprime(scores, along, 1e-6)
+            return sum(deviances) + float(scores @ scores), slopes + 2 * scores
 
         start, bounds = np.zeros(free.sum()), [(-6, 6)] * free.sum()
-        options = {"ftol": 0, "gtol": 0.3, "eps": 1e-5, "maxiter": 30}
-        return build(minimize(cost, start, method="L-BFGS-B", bounds=bounds, options=options).x)
+        options = {"ftol": 0, "gtol": 0.3, "maxiter": 30}
+        found = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        return build(found.x)
 
     @classmethod
     def _from_parameters(cls, parameters: Floats, variance: float, extent_m: float) -> Self:
@@ -83,9 +93,7 @@ class Covariance:
 
     def between(self, first: Floats, second: Floats, dtype: type = np.float64) -> Floats:
         """The spatial covariance of two sets of coordinates, without the nugget."""
-        lag = cdist(self._in_ranges(first), self._in_ranges(second)).astype(dtype, copy=False)
-        # Farther than this, products underflow into denormal numbers, which are slow.
-        np.minimum(lag, 30, out=lag)
+        lag = self._lags(first, second, dtype)
         decay = np.exp(-lag)
         lag *= float(self.sill * self.smooth)
         lag += float(self.sill)
@@ -94,19 +102,42 @@ class Covariance:
 
     def among(self, sites: Sites, drivers: Floats) -> Floats:
         """The covariance of the values seen at the sites."""
-        matrix = self.between(sites.places.coordinates, sites.places.coordinates)
-        if drivers.size:
-            matrix += self.drift * drivers @ drivers.T
-        matrix.flat[:: len(sites) + 1] += self.nugget + self.noise_share * sites.errors**2
-        return matrix
+        coordinates = sites.places.coordinates
+        return self._as_seen(self.between(coordinates, coordinates), sites, drivers)
 
-    def deviance(self, sites: Sites, drivers: Floats) -> float:
-        """Twice the negative restricted log likelihood, up to a constant."""
-        lower, _ = dpotrf(self.among(sites, drivers).T, lower=1, overwrite_a=1, clean=0)
-        columns = np.array([np.ones(len(sites)), sites.values - sites.values.mean()]).T
-        ones, values = dtrtrs(lower, columns, lower=1)[0].T
-        misfit = values @ values - (ones @ values) ** 2 / (ones @ ones)
-        return float(2 * np.log(lower.diagonal()).sum() + np.log(ones @ ones) + misfit)
+    def deviance(self, sites: Sites, drivers: Floats) -> tuple[float, "Tangent"]:
+        """Twice the negative restricted log likelihood, up to a constant, and its tangent here."""
+        points = sites.places.coordinates - sites.places.coordinates.mean(axis=0)
+        lag = self._lags(points, points)
+        decay, rising = np.exp(-lag), self.sill * (1 + self.smooth * lag)
+        deviance, pull = _deviance(self._as_seen(rising * decay, sites, drivers), sites.values)
+        faded = pull * decay
+        by_square = faded * (self.sill * self.smooth - rising) / np.where(lag > 0, lag, np.inf)
+        by_metric = (points.T * by_square.sum(axis=1) - points.T @ by_square) @ points
+        by_sill, by_smooth, own = faded.sum(), np.vdot(faded, lag), pull.diagonal()
+        by_drift, by_noise = np.vdot(pull @ drivers, drivers), own @ sites.errors**2
+
+        def tangent(near: Covariance) -> float:
+            metric = near._in_ranges(np.eye(points.shape[1]))
+            spatial = near.sill * (by_sill + near.smooth * by_smooth) + np.vdot(
+                by_metric @ metric, metric
+            )
+            local = near.nugget * own.sum() + near.noise_share * by_noise
+            return float(spatial + local + near.drift * by_drift)
+
+        return deviance, tangent
+
+    def _as_seen(self, spatial: Floats, sites: Sites, drivers: Floats) -> Floats:
+        """Adds, in place, the drift and each site's own noise."""
+        if drivers.size:
+            spatial += self.drift * drivers @ drivers.T
+        spatial.flat[:: len(sites) + 1] += self.nugget + self.noise_share * sites.errors**2
+        return spatial
+
+    def _lags(self, first: Floats, second: Floats, dtype: type = np.float64) -> Floats:
+        lag = cdist(self._in_ranges(first), self._in_ranges(second)).astype(dtype, copy=False)
+        # Farther than this, products underflow into denormal numbers, which are slow.
+        return np.asarray(np.minimum(lag, 30, out=lag))
 
     def _in_ranges(self, coordinates: Floats) -> Floats:
         east, diagonal = self.stretch
@@ -116,6 +147,26 @@ class Covariance:
         scaled = coordinates / self.range_m
         scaled[:, :2] = scaled[:, :2] @ (axes + np.cosh(size) * np.eye(2))
         return scaled
+
+
+#: A cheap function of a nearby model with the deviance's own slopes, which saves factorising the
+#: matrix again for each parameter.
+Tangent = Callable[[Covariance], float]
+
+
+def _deviance(matrix: Floats, values: Floats) -> tuple[float, Floats]:
+    """Of values with this covariance and an unknown mean, and its slope in each entry."""
+    lower, _ = dpotrf(matrix.T, lower=1, overwrite_a=1)
+    log_determinant = 2 * np.log(lower.diagonal()).sum()
+    half = dpotri(lower, lower=1, overwrite_c=1)[0]
+    inverse = half + half.T
+    np.fill_diagonal(inverse, half.diagonal())
+    ones = inverse.sum(axis=1)
+    residuals = values - ones @ values / ones.sum()
+    weighted = inverse @ residuals
+    directions = np.column_stack([ones / np.sqrt(ones.sum()), weighted])
+    inverse -= directions @ directions.T
+    return float(log_determinant + np.log(ones.sum()) + residuals @ weighted), inverse
 
 
 def _blocks(sites: Sites) -> list[Integers]:

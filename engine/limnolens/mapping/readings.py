@@ -47,7 +47,7 @@ def read_values(
         _interval_headers(table, header, required=True)
         estimates = _with_errors(table, header, table.results(header), notes)
         rows = rows.where(rows["value"].notna(), estimates, axis=0)
-    elif unused := table.column(f"predicted_{options.value}"):
+    elif (unused := table.column(f"predicted_{options.value}")) and unused != header:
         notes.append(f"The estimates in {unused} were not used; add them with --estimates.")
     if rows["value"].isna().all():
         causes = "".join(f"; {note}" for note in (notes + table.notes)[:2])
@@ -141,10 +141,10 @@ def _quantity(table: Table, header: str) -> Quantity:
 def _is_unconverted(table: Table, id: str, header: str) -> bool:
     # A prediction is in the unit of the column that it was trained on.
     source = header.removeprefix("predicted_")
-    noted = len(table.notes)
+    noted = list(table.notes)
     usual = table.parameter(id) if table.parameter_column(id) == source else None
     # Whatever stopped a conversion does not stop a column that is mapped as it stands.
-    del table.notes[noted:]
+    table.notes[:] = noted
     if usual is None or not (both := usual.notna()).any():
         return False
     return bool(np.allclose(usual[both], table.numbers(source)[both]))

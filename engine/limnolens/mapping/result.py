@@ -13,7 +13,7 @@ from limnolens.mapping.rasters import Rasters
 from limnolens.mapping.summary import MapSummary
 from limnolens.mapping.surfaces import MIN_SITES
 from limnolens.mapping.survey import Survey
-from limnolens.reports.builder import percent, show
+from limnolens.reports.builder import percent, show, unit_sign
 
 _WEAK_R2, _NOTED_BLANK = 0.2, 0.05
 
@@ -32,7 +32,7 @@ def verdict(summary: MapSummary, lowest: float, highest: float) -> str:
     """What a reader should take away, from the map's range and its decisions."""
     low, high = show(lowest), show(highest)
     span = f"is {low}" if low == high else f"runs from {low} to {high}"
-    mapped = f"{summary.unit} over the {area(summary.mapped_area_m2)} mapped".strip()
+    mapped = f"{unit_sign(summary.unit)} over the {area(summary.mapped_area_m2)} mapped".strip()
     sentences = [f"{summary.value} {span} {mapped}."]
     if summary.limit:
         shares = {
@@ -104,12 +104,14 @@ def shows_pattern(summary: MapSummary) -> bool:
 
 def limit_words(limit: Limit, unit: str) -> str:
     return (
-        limit.wording if limit.stated else re.sub(r"\.0\b", "", f"{limit.wording} {unit}").strip()
+        limit.wording
+        if limit.stated
+        else re.sub(r"\.0\b", "", f"{limit.wording} {unit_sign(unit)}").strip()
     )
 
 
 def with_unit(summary: MapSummary) -> str:
-    return f"{summary.value} ({summary.unit})" if summary.unit else summary.value
+    return f"{summary.value} ({unit_sign(summary.unit)})" if summary.unit else summary.value
 
 
 def subtitle(summary: MapSummary) -> str:

@@ -29,6 +29,6 @@ def predict(
     if out.exists() and out.samefile(table):
         raise InputError(f"{out} is also the input; write to another file")
     predictions = predict_table(model, table, standard=standard, site=site, time=time)
-    write_csv(predictions, out)
+    write_csv(predictions, out, digits=7)
     for line in [*predictions.attrs["notes"], f"Wrote {len(predictions):,} rows to {out}"]:
         note(line)
