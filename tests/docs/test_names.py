@@ -66,7 +66,7 @@ def test_commands_take_the_options_shown(commands):
 
 
 def test_options_named_alone_belong_to_some_command(commands):
-    for page, text in named(r"^--.*"):
+    for page, text in named(r"^--(?!prefer-binary).*"):  # That one is pip's.
         benchmarks = ROOT.glob("benchmarks/**/*.py") if re.search("accuracy|speed", page) else ()
         known = set().union(*commands.values(), *map(script_options, benchmarks))
         assert options_in(text[0]) <= known, (page, text[0])
@@ -109,8 +109,8 @@ def test_make_targets_exist():
         assert line[1] in targets, (page, line[0])
 
 
-def test_benchmarks_take_the_arguments_shown():
-    for page, line in named(r"-m (benchmarks[a-z_.]*[a-z])(?![\w.])(.*)"):
+def test_scripts_take_the_arguments_shown():
+    for page, line in named(r"-m ((?:benchmarks|tests)[a-z_.]*[a-z])(?![\w.])(.*)"):
         module = find_spec(line[1])
         assert module, (page, line[0])
         path = Path(module.origin)
