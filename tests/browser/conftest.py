@@ -70,13 +70,20 @@ def new_context(browser):
 def check_accessibility():
     """Fails on whatever axe-core finds serious or critical in the page as it stands."""
 
+    script = Axe().axe_script
+
     def check(page):
-        serious = [
+        # `Axe.run` would load the script each time, and carry every passed check out of the page.
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(script)
+        violations = page.evaluate(
+            "axe.run({ resultTypes: ['violations'] }).then((found) => found.violations)"
+        )
+        assert not [
             (violation["id"], node["html"], node["failureSummary"])
-            for violation in Axe().run(page).response["violations"]
+            for violation in violations
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"]
         ]
-        assert not serious
 
     return check

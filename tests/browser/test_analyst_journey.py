@@ -9,34 +9,31 @@ from playwright.sync_api import expect
 from benchmarks.running_server import ADMIN_TOKEN
 from limnolens.simulation.lake import SITES, write_demo_lake
 from tests.browser.analyst import Desk, text_file
-from tests.service.support import Deployment, Lake
+from tests.service.support import Lake
+
+# The first of its group, so it finds the server empty, and leaves its libraries loaded.
+pytestmark = pytest.mark.xdist_group("analyst")
 
 PHONE = {"width": 390, "height": 800}
 
 
-@pytest.fixture
-def empty_server(browser, tmp_path):
-    with Deployment("local", tmp_path / "server") as deployment:
-        yield deployment.serve()
-
-
 def test_from_an_empty_server_to_a_promoted_model_and_a_map(
-    empty_server, new_context, check_accessibility, tmp_path
+    server, new_context, check_accessibility, tmp_path
 ):
     write_demo_lake(survey := tmp_path / "survey")
-    desk = Desk(new_context(), empty_server, check_accessibility).sign_in()
-    lake = Lake(empty_server, "lac-leman")
+    desk = Desk(new_context(), server, check_accessibility).sign_in()
+    lake = Lake(server, "lac-leman")
     start_project(desk, survey)
     upload_photos(desk, lake, survey)
     import_lab_file(desk, lake, survey)
     train_and_promote(desk, lake)
     draw_map(desk)
     publish(desk)
-    visitor = Desk(new_context(), empty_server, check_accessibility)
+    visitor = Desk(new_context(), server, check_accessibility)
     read_public_page(visitor)
     roll_back(desk, lake)
     addresses = [url.removeprefix("blob:") for url in desk.requested + visitor.requested]
-    assert all(url.startswith((empty_server.url, "data:")) for url in addresses)
+    assert all(url.startswith((server.url, "data:")) for url in addresses)
 
 
 def start_project(desk, survey):
