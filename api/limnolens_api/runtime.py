@@ -9,6 +9,7 @@ from limnolens_api.pool import Pool
 from limnolens_api.settings import Settings
 from limnolens_api.store.database import Database
 from limnolens_api.store.files import Files
+from limnolens_api.store.folders import Folders
 from limnolens_api.store.scratch import Scratch
 
 DATABASE_FILE = "limnolens.sqlite"
@@ -24,6 +25,7 @@ class Runtime:
         self.database = Database(settings.database_url or home / DATABASE_FILE)
         self.database.migrate()
         self.files = Files(settings.storage_url or home / "files")
+        self.folders = Folders(self.database, self.files)
         self.scratch = Scratch(home / "scratch")
         self.queue = Queue(settings.queue_url or home / "queue.sqlite", lambda id: self._run(id))
         self.pool = Pool(settings.image_processes, settings.image_memory_mb * 1_000_000)

@@ -7,14 +7,16 @@ import openpyxl
 import pytest
 from hypothesis import given, strategies
 from python_calamine import CalamineWorkbook
+from sqlalchemy import select
 
 from limnolens_api.jobs.season.change import Reading, season_change
 from limnolens_api.services.bottles import ALPHABET, is_mistyped, is_our_code, with_check
 from limnolens_api.services.workbook import workbook
-from limnolens_api.store import folders
 from limnolens_api.store.database import Database
 from limnolens_api.store.files import Files
+from limnolens_api.store.folders import Folders, release
 from limnolens_api.store.scratch import Scratch
+from limnolens_api.store.tables import LooseFolder
 
 _WORDS = strategies.text("=<>&\"' \nAé湖1", min_size=1)
 
@@ -74,12 +76,24 @@ def test_a_sweep_takes_only_what_a_crash_left_loose(tmp_path):
     for folder in ("1/unknown", "1/loose"):
         files.put(f"{folder}/original", b"photo")
     with database.writing() as session:
-        folders.release(session, ["1/loose"])
-    with folders.staged(database, files, 1, 1) as stage:
+        release(session, ["1/loose"])
+    folders = Folders(database, files)
+    with folders.staged(1, 1) as stage:
         files.put(f"{stage.folder}/original", b"photo")
-        folders.sweep(database, files)
+        folders.sweep()
         assert len(files.names("1")) == 2
     assert files.names("1") == ["unknown/original"]
+
+
+def test_every_staged_folder_is_new_and_noted_before_it_is_written(tmp_path):
+    database, seen = Database(tmp_path / "db"), set()
+    database.migrate()
+    folders = Folders(database, Files(tmp_path / "files"))
+    for count in (1, 7, 7, 7, 40):
+        with folders.staged(1, count) as stage, database.writing() as session:
+            assert set(session.scalars(select(LooseFolder.folder))) >= set(stage.folders)
+            seen |= {stage.keep(session, folder) for folder in stage.folders}
+    assert len(seen) == 62
 
 
 def test_working_files_that_a_crash_left_are_swept_and_those_in_use_are_not(tmp_path):

@@ -32,7 +32,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     _add_metrics(app)
     problems.install(app)
     app.include_router(server.operations)
-    for subject in (server, projects, samples, sites, lab, jobs, models, public):
+    for subject in (samples, server, projects, sites, lab, jobs, models, public):
         app.include_router(subject.router)
     _complete_openapi(app)
     mount_front_ends(app)

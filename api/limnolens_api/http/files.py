@@ -24,6 +24,12 @@ async def _one_file(file: UploadFile, request: Request) -> UploadFile:
 OneFile = Annotated[UploadFile, Depends(_one_file)]
 
 
+def file_name(file: UploadFile) -> str:
+    """The last part of a client's file name, fit to store and show."""
+    printable = "".join(filter(str.isprintable, file.filename or ""))
+    return printable.replace("\\", "/").rpartition("/")[2][-200:] or "upload"
+
+
 def gives(*media_types: str) -> dict[str, Any]:
     """Route arguments that describe a file answer in OpenAPI."""
     content: dict[str, Any] = {kind: {} for kind in media_types}

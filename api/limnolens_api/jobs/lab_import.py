@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import date
+from functools import lru_cache
 
 from sqlalchemy import delete, insert, select
 
@@ -33,9 +34,10 @@ def import_lab_file(run: Run) -> None:
             session.execute(delete(LabResult).where(LabResult.lab_file_id == file.id))
         for first in range(0, len(read.results), _BATCH):
             run.progress(0.1 + 0.4 * first / len(read.results), "Saving results")
-            rows = enumerate(records(read.results.iloc[first : first + _BATCH]), first)
+            batch = enumerate(records(read.results.iloc[first : first + _BATCH]), first)
+            rows = [_row(file, *numbered) for numbered in batch]
             with run.writing() as session:
-                session.execute(insert(LabResult), [_row(file, *numbered) for numbered in rows])
+                session.connection().execute(insert(LabResult), rows)
         _put_in_force(run, file)
     match = apply_matches(run)
     with run.finishing() as (_, job):
@@ -54,20 +56,25 @@ def _put_in_force(run: Run, file: LabFile) -> None:
 
 
 def _row(file: LabFile, number: int, row: Json) -> Json:
+    bottle, site = _keys(row["bottle"], row["site"])
     return {
         "project_id": file.project_id,
         "lab_file_id": file.id,
         "number": number,
-        "key": hashlib.sha256(repr(_identity(row)).encode()).hexdigest()[:32],
+        "key": hashlib.sha256(repr(_identity(row, bottle, site)).encode()).hexdigest()[:32],
         "day": date.fromisoformat(row["date"]) if len(row["date"]) == len("2000-01-31") else None,
-        "bottle_key": bottle_key(row["bottle"])[:200] or None,
+        "bottle_key": bottle[:200] or None,
         "row": row,
     }
 
 
-def _identity(row: Json) -> tuple[object, ...]:
-    """What a later file must repeat to correct this result. One of our codes says it all."""
-    what = bottle_key(row["bottle"]), row["sample_type"], row["parameter"]
-    if is_our_code(row["bottle"]):
-        return what
-    return *what, name_key(row["site"]), row["date"], row["time"], row["depth_m"]
+@lru_cache(maxsize=1000)
+def _keys(bottle: str, site: str) -> tuple[str, str | None]:
+    """No site for one of our codes, which says it all."""
+    return bottle_key(bottle), None if is_our_code(bottle) else name_key(site)
+
+
+def _identity(row: Json, bottle: str, site: str | None) -> tuple[object, ...]:
+    """What a later file must repeat to correct this result."""
+    what = bottle, row["sample_type"], row["parameter"]
+    return what if site is None else (*what, site, row["date"], row["time"], row["depth_m"])

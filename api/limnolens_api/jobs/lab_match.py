@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from datetime import date
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
 
 import pandas as pd
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from limnolens_api.jobs.runner import Run, in_batches
@@ -17,6 +18,12 @@ from limnolens_api.services.maps import withdraw_maps
 from limnolens_api.services.samples import WITH_EXAMINATIONS
 from limnolens_api.services.scoring import refresh
 from limnolens_api.store.tables import LabResult, LabValue, Sample, Site
+
+_VISITS_AT_ONCE = 200
+_ADD = insert(LabValue)
+_OF_SITE = delete(LabValue).where(
+    LabValue.site_id == bindparam("site"), LabValue.day.in_(bindparam("days", expanding=True))
+)
 
 
 def match_lab(run: Run) -> None:
@@ -64,31 +71,41 @@ def _update_samples(run: Run, matched: Matched, stored: dict[int, Values]) -> No
                 values = matched.samples.get(visit_of(sample), {})
                 if _is_corrected(stored.get(sample.id, {}), values):
                     withdraw_maps(session, sample)
-                _add(session, run.caller, values, sample_id=sample.id, day=sample.day)
+                _add(
+                    session, {sample.day: values}, project_id=sample.project_id, sample_id=sample.id
+                )
                 refresh(session, run.caller, sample)
 
 
 def _update_sites(run: Run, matched: Matched, stored: dict[tuple[str, date], Values]) -> None:
     wanted, caller = matched.lab_only, run.caller
     changed = sorted(key for key in {*wanted, *stored} if wanted.get(key) != stored.get(key))
-    for visits in in_batches(run, changed, "Updating sites", 0.9, 1):
+    for visits in in_batches(run, changed, "Updating sites", 0.9, 1, size=_VISITS_AT_ONCE):
         with run.writing() as session:
-            for name, day in visits:
+            for name, of_site in groupby(visits, itemgetter(0)):
                 site = placing.choose_site(session, caller, name, matched.positions.get(name))
                 assert site is not None
-                session.execute(
-                    delete(LabValue).where(LabValue.site_id == site.id, LabValue.day == day)
-                )
-                _add(session, caller, wanted.get((name, day), {}), site_id=site.id, day=day)
-                placing.drop_if_abandoned(session, site)
+                by_day = {day: wanted.get((name, day), {}) for _, day in of_site}
+                _replace(session, site, by_day)
+
+
+def _replace(session: Session, site: Site, by_day: dict[date, Values]) -> None:
+    session.connection().execute(_OF_SITE, {"site": site.id, "days": list(by_day)})
+    if any(by_day.values()):
+        _add(session, by_day, project_id=site.project_id, site_id=site.id)
+    else:
+        placing.drop_if_abandoned(session, site)
 
 
 def _is_corrected(before: Values, now: Values) -> bool:
     return any(now.get(parameter) != value for parameter, value in before.items())
 
 
-def _add(session: Session, caller: Caller, values: Values, **visit: Any) -> None:
-    visit["project_id"] = caller.project.id
-    rows = [{"parameter": id, "value": v, "qualifier": q, **visit} for id, (v, q) in values.items()]
+def _add(session: Session, by_day: dict[date, Values], **owner: int) -> None:
+    rows = [
+        {"day": day, "parameter": id, "value": value, "qualifier": qualifier, **owner}
+        for day, values in by_day.items()
+        for id, (value, qualifier) in values.items()
+    ]
     if rows:
-        session.execute(insert(LabValue), rows)
+        session.connection().execute(_ADD, rows)

@@ -26,7 +26,6 @@ _log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 
 MAX_ATTEMPTS = 3
-_BATCH = 20
 
 # Named, not imported: each takes a `Run` and ends in `with run.finishing()`.
 _WORK = {
@@ -98,13 +97,13 @@ class Run:
 
 
 def in_batches(
-    run: Run, items: Sequence[Item], step: str, start: float = 0, end: float = 1
+    run: Run, items: Sequence[Item], step: str, start: float = 0, end: float = 1, size: int = 20
 ) -> Iterator[Sequence[Item]]:
     """Short runs of items, with pauses in which uploads get the database."""
-    for first in range(0, len(items), _BATCH):
+    for first in range(0, len(items), size):
         run.progress(start + (end - start) * first / len(items), step)
         began = time.perf_counter()
-        yield items[first : first + _BATCH]
+        yield items[first : first + size]
         time.sleep(min((time.perf_counter() - began) / 2, 0.11))
 
 

@@ -12,7 +12,6 @@ from limnolens_api.processes import SPAWN, become_child
 from limnolens_api.repeating import repeating
 from limnolens_api.runtime import Runtime
 from limnolens_api.settings import Settings
-from limnolens_api.store.folders import sweep
 
 _log = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ def work(settings: Settings) -> None:
 
     def housekeeping() -> None:
         revive_jobs(runtime)
-        sweep(runtime.database, runtime.files)
+        runtime.folders.sweep()
         runtime.scratch.sweep()
 
     with repeating(housekeeping, settings.job_stale_s / 3):

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from limnolens_api.errors import MissingError, SignInError
 from limnolens_api.runtime import Runtime
 from limnolens_api.services.project_settings import ProjectSettings
-from limnolens_api.store import folders
+from limnolens_api.store.folders import Stage
 from limnolens_api.store.tables import (
     Change,
     Job,
@@ -83,11 +83,8 @@ class Caller(InProject):
             return self
         return replace(self, project=session.get_one(Project, self.project.id))
 
-    def staged(self, count: int = 1) -> AbstractContextManager[folders.Stage]:
-        return folders.staged(self.runtime.database, self.runtime.files, self.project.id, count)
-
-    def sweep(self) -> None:
-        folders.sweep(self.runtime.database, self.runtime.files)
+    def staged(self, count: int = 1) -> AbstractContextManager[Stage]:
+        return self.runtime.folders.staged(self.project.id, count)
 
     def record(self, session: Session, action: str, subject: object, /, **details: Any) -> None:
         """Notes who made a change, and when, in the transaction that makes it."""

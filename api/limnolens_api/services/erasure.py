@@ -31,7 +31,7 @@ def erase_member(caller: Caller, member_id: int) -> Erased:
             for sample in batch:
                 remove(session, caller, sample)
         if not batch:
-            caller.sweep()
+            caller.runtime.folders.sweep()
             caller.runtime.database.forget_deleted()
             return Erased(samples=erased)
         erased += len(batch)

@@ -46,7 +46,7 @@ def export_samples(caller: Caller, wanted: SampleFilter, format: Format) -> Iter
     )
     if format == "xlsx":
         return workbook([*_OF_SAMPLE, *_OF_VALUE], _rows(visits))
-    return _chunks(_csv(_rows(visits)) if format == "csv" else _geojson(visits))
+    return _csv(_rows(visits)) if format == "csv" else _chunks(_geojson(visits))
 
 
 def _lab_visits(caller: Caller, wanted: SampleFilter) -> Iterator[Finding]:
@@ -96,14 +96,11 @@ def _rows(visits: Iterable[Visit]) -> Iterator[list[Any]]:
             yield [*about.values(), *map(value.get, _OF_VALUE)]
 
 
-def _csv(rows: Iterable[list[Any]]) -> Iterator[str]:
-    line = io.StringIO()
-    writer = csv.writer(line)
-    for row in chain([[*_OF_SAMPLE, *_OF_VALUE]], rows):
-        writer.writerow(map(as_text, row))
-        yield line.getvalue()
-        line.seek(0)
-        line.truncate()
+def _csv(rows: Iterable[list[Any]]) -> Iterator[bytes]:
+    lines = chain([[*_OF_SAMPLE, *_OF_VALUE]], rows)
+    while batch := [map(as_text, row) for row in islice(lines, 500)]:
+        csv.writer(text := io.StringIO()).writerows(batch)
+        yield text.getvalue().encode()
 
 
 def _geojson(visits: Iterable[Visit]) -> Iterator[str]:

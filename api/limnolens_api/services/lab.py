@@ -1,5 +1,6 @@
 """Lab files: previewing, importing, listing and withdrawing them."""
 
+import hashlib
 import re
 import shutil
 from datetime import datetime
@@ -14,7 +15,7 @@ from limnolens.errors import InputError
 from limnolens_api.services import jobs
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.lab_visits import LabMatch, Visits, read_visits
-from limnolens_api.services.schema import Page, View, sha256_of
+from limnolens_api.services.schema import Page, View
 from limnolens_api.store.files import ORIGINAL
 from limnolens_api.store.folders import release
 from limnolens_api.store.paging import newest_first
@@ -73,7 +74,8 @@ def start_import(
     if not seen.results:
         cause = seen.problems[0].message if seen.problems else "it holds none"
         raise InputError(f"{name}: no result could be read: {cause}")
-    sha256 = sha256_of(file)
+    file.seek(0)
+    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
     with caller.staged() as stage:
         file.seek(0)
         caller.runtime.files.put(f"{stage.folder}/{ORIGINAL}", file)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from itertools import islice
 from typing import Literal
 from uuid import UUID
@@ -15,7 +16,7 @@ from pydantic import Field
 from sqlalchemy import exists
 
 from limnolens.inference.card import HELD_OUT_FILE, TargetCard
-from limnolens.inference.estimates import STARTER_NAME
+from limnolens.inference.estimates import STARTER_NAME, Estimate
 from limnolens.inference.model import Model
 from limnolens_api.services import models
 from limnolens_api.services.caller import Caller
@@ -163,8 +164,14 @@ def _sample_pairs(
     caller: Caller, contender: _Contender, found: Finding
 ) -> Iterator[tuple[str, Pair]]:
     assert found.sample is not None
-    result = analyse_sample(caller, found.sample, [contender.model] if contender.model else [])
-    said = {one.parameter: one for one in result.estimates if one.model == contender.name}
+    sample = found.sample
+
+    @cache
+    def said() -> dict[str, Estimate]:
+        """Often not needed: a new model's samples were all held out in its training."""
+        result = analyse_sample(caller, sample, [contender.model] if contender.model else [])
+        return {one.parameter: one for one in result.estimates if one.model == contender.name}
+
     names = {id: target.name for id, target in _targets(contender).items()}
     for value in found.measured:
         id: str = value["parameter"]
@@ -172,15 +179,12 @@ def _sample_pairs(
         about |= {"measured": value["value"], "measured_decision": value["decision"]}
         if value["qualifier"]:
             continue
+        is_wanted = id in names or contender.model is None
         if row := contender.held_out.get((names.get(id, id), found.sample.uuid)):
             yield id, Pair.model_validate(row | about | {"held_out": True, "decision": None})
-        elif (one := said.get(id)) and one.value is not None:
-            yield (
-                id,
-                Pair.model_validate(
-                    dict(one) | about | {"held_out": False, "predicted": one.value}
-                ),
-            )
+        elif is_wanted and (one := said().get(id)) and one.value is not None:
+            fresh = {"held_out": False, "predicted": one.value}
+            yield id, Pair.model_validate(dict(one) | about | fresh)
 
 
 def _errors(contender: _Contender, pairs: Sequence[Pair]) -> Errors:

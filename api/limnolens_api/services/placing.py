@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from limnolens.geodesy import Point, distance_m, latitude_span, point
@@ -10,6 +10,12 @@ from limnolens_api.errors import ConflictError
 from limnolens_api.services.caller import Caller
 from limnolens_api.services.schema import name_key
 from limnolens_api.store.tables import LabValue, Sample, Site, SiteName
+
+_NAMED = (
+    select(Site)
+    .join(SiteName)
+    .where(SiteName.project_id == bindparam("project"), SiteName.key == bindparam("key"))
+)
 
 
 def choose_site(
@@ -29,8 +35,7 @@ def choose_site(
 
 
 def site_named(session: Session, project_id: int, name: str) -> Site | None:
-    known = session.get(SiteName, (project_id, name_key(name)))
-    return session.get(Site, known.site_id) if known else None
+    return session.scalar(_NAMED, {"project": project_id, "key": name_key(name)})
 
 
 def add_site(session: Session, caller: Caller, name: str, *, automatic: bool) -> Site:

@@ -127,7 +127,7 @@ def delete_sample(caller: Caller, uuid: UUID) -> None:
     with caller.writing() as session:
         remove(session, caller, find_sample(session, caller, uuid))
         caller.record(session, "sample.delete", uuid)
-    caller.sweep()
+    caller.runtime.folders.sweep()
 
 
 def remove(session: Session, caller: Caller, sample: Sample) -> None:

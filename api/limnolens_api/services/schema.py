@@ -1,11 +1,9 @@
 """What the services' inputs and outputs share."""
 
-import hashlib
-import io
 import re
 import unicodedata
 from datetime import date, datetime
-from typing import Annotated, BinaryIO, Generic, TypeVar, cast
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
@@ -64,14 +62,3 @@ def name_key(name: str) -> str:
         run.lstrip("0") or "0" if run.isdecimal() else re.sub(r"[\s_-]", "", run) for run in runs
     )
     return " ".join(filter(None, parts)) or name
-
-
-def sha256_of(file: BinaryIO) -> str:
-    file.seek(0)
-    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
-
-
-def file_name(sent: str | None) -> str:
-    """The last part of a client's file name, fit to store and show."""
-    printable = "".join(filter(str.isprintable, sent or ""))
-    return printable.replace("\\", "/").rpartition("/")[2][-200:] or "upload"

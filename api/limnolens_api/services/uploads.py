@@ -86,7 +86,7 @@ def remove_photo(caller: Caller, uuid: UUID, sha256: str) -> SampleView:
         refresh(session, caller, sample)
         caller.record(session, "sample.remove_photo", uuid)
         view = sample_view(sample)
-    caller.sweep()
+    caller.runtime.folders.sweep()
     return view
 
 

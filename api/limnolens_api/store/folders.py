@@ -9,7 +9,7 @@ import logging
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
@@ -20,6 +20,7 @@ from limnolens_api.store.tables import LooseFolder, now
 
 _log = logging.getLogger(__name__)
 LONGEST_WRITE = timedelta(hours=6)
+_SPARE, _SPARE_FOR = 15, timedelta(minutes=10)
 _NOTE = insert(LooseFolder)
 _FORGET = delete(LooseFolder).where(LooseFolder.folder == bindparam("name"))
 
@@ -27,9 +28,8 @@ _FORGET = delete(LooseFolder).where(LooseFolder.folder == bindparam("name"))
 class Stage:
     """New folders to write to. `keep` one in the transaction that adds its owner."""
 
-    def __init__(self, project_id: int, count: int) -> None:
-        names = [secrets.token_hex(16) for _ in range(count)]
-        self.folders = [f"{project_id}/{name[:2]}/{name}" for name in names]
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = folders
         self.kept: set[str] = set()
 
     @property
@@ -44,41 +44,62 @@ class Stage:
         return folder
 
 
-@contextmanager
-def staged(database: Database, files: Files, project_id: int, count: int) -> Iterator[Stage]:
-    """On leaving, the folders that were not committed are deleted."""
-    stage, deadline = Stage(project_id, count), now() + LONGEST_WRITE
-    with database.writing(project_id) as session:
-        notes = [{"folder": folder, "remove_after": deadline} for folder in stage.folders]
-        session.connection().execute(_NOTE, notes)
-    try:
-        yield stage
-    except BaseException:
-        stage.kept.clear()  # Only the database knows whether the commit went through.
-        raise
-    finally:
+class Folders:
+    def __init__(self, database: Database, files: Files) -> None:
+        self._database, self._files = database, files
+        #: By project: when some names were noted, and those of them that are still unused.
+        self._spare: dict[int, tuple[datetime, list[str]]] = {}
+
+    @contextmanager
+    def staged(self, project_id: int, count: int) -> Iterator[Stage]:
+        """On leaving, the folders that were not committed are deleted."""
+        stage = Stage(self._take(project_id, count))
         try:
-            if len(stage.kept) < count:
-                _remove(database, files, LooseFolder.folder.in_(stage.folders))
-        except OSError as error:
-            _log.warning("left unused files for a later sweep: %s", error)
+            yield stage
+        except BaseException:
+            stage.kept.clear()  # Only the database knows whether the commit went through.
+            raise
+        finally:
+            try:
+                if len(stage.kept) < count:
+                    self._remove(LooseFolder.folder.in_(stage.folders))
+            except OSError as error:
+                _log.warning("left unused files for a later sweep: %s", error)
+
+    def sweep(self) -> None:
+        self._remove(LooseFolder.remove_after <= now())
+
+    def _take(self, project_id: int, count: int) -> list[str]:
+        """Names are noted ahead, which spares most uploads one of their two commits."""
+        # `pop` gives the spare names to one thread. Another that comes meanwhile notes its own.
+        noted_at, names = self._spare.pop(project_id, (now(), []))
+        if len(names) < count or now() - noted_at > _SPARE_FOR:
+            noted_at, names = now(), self._note(project_id, count + _SPARE)
+        self._spare[project_id] = noted_at, names[count:]
+        return names[:count]
+
+    def _note(self, project_id: int, count: int) -> list[str]:
+        tokens, deadline = (secrets.token_hex(16) for _ in range(count)), now() + LONGEST_WRITE
+        names = [f"{project_id}/{token[:2]}/{token}" for token in tokens]
+        with self._database.writing(project_id) as session:
+            notes = [{"folder": name, "remove_after": deadline} for name in names]
+            session.connection().execute(_NOTE, notes)
+        return names
+
+    def _remove(self, which: ColumnElement[bool]) -> None:
+        with self._database.reading() as session:
+            folders = session.scalars(select(LooseFolder.folder).where(which)).all()
+        gone = []
+        for folder in folders:
+            # Windows cannot delete a file that is being read. Its note stays for the next sweep.
+            with suppress(PermissionError):
+                self._files.delete_folder(folder)
+                gone.append({"name": folder})
+        if gone:
+            with self._database.writing() as session:
+                session.connection().execute(_FORGET, gone)
 
 
 def release(session: Session, folders: Sequence[str]) -> None:
     """Marks folders for the next `sweep`."""
     session.add_all(LooseFolder(folder=folder, remove_after=now()) for folder in folders)
-
-
-def sweep(database: Database, files: Files) -> None:
-    _remove(database, files, LooseFolder.remove_after <= now())
-
-
-def _remove(database: Database, files: Files, which: ColumnElement[bool]) -> None:
-    with database.reading() as session:
-        folders = session.scalars(select(LooseFolder.folder).where(which)).all()
-    for folder in folders:
-        # Windows cannot delete a file that is being read. Its note stays for the next sweep.
-        with suppress(PermissionError):
-            files.delete_folder(folder)
-            with database.writing() as session:
-                session.connection().execute(_FORGET, {"name": folder})

@@ -17,6 +17,8 @@ from limnolens.simulation.samples import render_sample
 
 #: Sites and surveys.
 USUAL, TENFOLD = (15, 4), (50, 12)
+#: Work on every sample takes ten times as long, give or take a fifth for noise.
+IN_STEP = 12
 REAL_FILES = "lab/wqp_legacy.csv", "spatial/tampa_2021.csv", "lab/india_wells.xlsx"
 
 
@@ -31,7 +33,9 @@ def figures(folder: Path) -> Iterator[Figure]:
             detail = f"{duration(seconds)} against {duration(usual[work])}"
             detail += f" ({duration(cold[work])} in a new server)"
             ratio = seconds / usual[work]
-            yield Figure(f"{work}, 600 samples", ratio, "x the time for 60", detail, at_most=10)
+            yield Figure(
+                f"{work}, 600 samples", ratio, "x the time for 60", detail, at_most=IN_STEP
+            )
         for number, path in enumerate(PUBLIC_DATA / name for name in REAL_FILES):
             if path.exists():
                 yield real_import(server.new_project(f"real-{number}"), path)

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import Form, Request
 
-from limnolens_api.http.files import OneFile
+from limnolens_api.http.files import OneFile, file_name
 from limnolens_api.http.guard import Analyst, AnalystWithTable, guarded_router, slowly
 from limnolens_api.services import findings, lab
 from limnolens_api.services.jobs import JobView
-from limnolens_api.services.schema import Page, PageSize, RowId, file_name
+from limnolens_api.services.schema import Page, PageSize, RowId
 
 router = guarded_router("/projects/{slug}/lab", "Lab")
 
@@ -20,7 +20,7 @@ async def preview_lab_file(
     caller: AnalystWithTable, file: OneFile, request: Request, mapping: Mapping = None
 ) -> lab.LabPreview:
     """What importing this file would give. Nothing is saved."""
-    return await slowly(request, lab.preview, caller, file_name(file.filename), file.file, mapping)
+    return await slowly(request, lab.preview, caller, file_name(file), file.file, mapping)
 
 
 @router.post("/files", status_code=202)
@@ -32,7 +32,7 @@ async def import_lab_file(
     replaces: Annotated[RowId | None, Form(description="An earlier file, to withdraw.")] = None,
 ) -> JobView:
     """Stores the file and imports it by a job. Its results replace any that they repeat."""
-    name = file_name(file.filename)
+    name = file_name(file)
     return await slowly(request, lab.start_import, caller, name, file.file, mapping, replaces)
 
 

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from limnolens.protocol import Role
-from limnolens_api.http.files import OneFile, attachment, file_response, gives
+from limnolens_api.http.files import OneFile, attachment, file_name, file_response, gives
 from limnolens_api.http.guard import (
     Analyst,
     AnalystWithLooks,
@@ -22,7 +22,7 @@ from limnolens_api.http.guard import (
 from limnolens_api.services import exports, listing, pictures, samples, sorting, uploads
 from limnolens_api.services.notes import BasicNotes, Correction, Notes
 from limnolens_api.services.sample_views import PhotoAnswer, SampleSummary, SampleView
-from limnolens_api.services.schema import Page, file_name
+from limnolens_api.services.schema import Page
 
 router = guarded_router("/projects/{slug}", "Samples")
 
@@ -38,7 +38,7 @@ def _repeatable(model: type) -> dict[str, Any]:
 
 
 def _upload(file: UploadFile, role: Role) -> uploads.Upload:
-    return uploads.Upload(file_name(file.filename), role, file.file)
+    return uploads.Upload(file_name(file), role, file.file)
 
 
 @router.post("/samples", **_repeatable(SampleView))

@@ -1,6 +1,7 @@
 """The report's maps: the last survey, for the parameters most often beyond their limit."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from limnolens.reports.figures import new_figure
 from limnolens_api.jobs.mapping import choose_survey, map_survey
 from limnolens_api.jobs.runner import Run
 from limnolens_api.jobs.season.values import Season, Value, beyond, every
+from limnolens_api.services.findings import Finding
 from limnolens_api.services.requests import MapRequest
 
 _MOST_MAPS = 3
@@ -26,7 +28,7 @@ def add_maps(report: Report, run: Run, season: Season, first: date, last: date) 
         request = MapRequest(parameter=id, date_to=last, estimates=id not in season.measured)
         report.heading(f"{PARAMETERS[id].name}, {'estimated' if request.estimates else 'measured'}")
         try:
-            survey = [one for one in choose_survey(run, request) if one.day >= first]
+            survey = [_only(id, one) for one in choose_survey(run, request) if one.day >= first]
             if not survey:
                 raise InputError("no sample with a site holds this value; reprocess the samples")
             summary = map_survey(run, request, survey, run.scratch / id, silent)
@@ -35,6 +37,11 @@ def add_maps(report: Report, run: Run, season: Season, first: date, last: date) 
         else:
             caption = f"The season's last survey. {summary.verdict}"
             _add_picture(report, run.scratch / id / "map.png", caption)
+
+
+def _only(parameter: str, found: Finding) -> Finding:
+    """Other values would have an index mapped too, which doubles the work and is not shown."""
+    return replace(found, values=[one for one in found.values if one["parameter"] == parameter])
 
 
 def _worth_mapping(season: Season) -> list[str]:

@@ -119,7 +119,7 @@ export function verdictOf(sample, photo) {
 }
 
 /** By the server's verdict, or until then by the phone's own check. */
-export function isGood(sample, photo) {
+function isGood(sample, photo) {
   if (photo.refusal) return false;
   const verdict = verdictOf(sample, photo);
   return verdict ? verdict.accepted : photo.check !== undefined && !photo.check.problems.length;

@@ -8,7 +8,7 @@ import { endLiveRegions, h } from "./dom.js";
 import { badge, callout, confirmFirst, redirect, rowLink, swatch } from "./parts.js";
 import { decisionBadge } from "./values.js";
 
-export const pathOf = (sample) =>
+const pathOf = (sample) =>
   `/sample/${sample.id}/${sample.finished ? "result" : sample.step}`;
 
 export const siteName = (sample) =>

@@ -4,7 +4,7 @@ import { sentence } from "./format.js";
 
 const RETRY_WAITS_MS = [1000, 5000, 30_000];
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(sentence(message));
     this.status = status;

@@ -3,7 +3,7 @@ import { whileBusy } from "./buttons.js";
 import { callout } from "./layout.js";
 
 export const input = (name, value, attributes) => h("input", { name, value, ...attributes });
-export const dateInput = (name, value, more) => input(name, value, { type: "date", ...more });
+const dateInput = (name, value, more) => input(name, value, { type: "date", ...more });
 export const row = (...fields) => h("div.field-row", fields);
 
 export function numberInput(name, value, attributes) {

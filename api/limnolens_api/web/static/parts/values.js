@@ -42,7 +42,7 @@ function shown(value, amount) {
   return number(amount, isNarrow ? 3 : 2);
 }
 
-export function amountText(value) {
+function amountText(value) {
   const withUnit = (sign, amount) =>
     [sign, shown(value, amount), unitOf(value.parameter, value.unit)]
       .filter(Boolean)
