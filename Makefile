@@ -25,7 +25,7 @@ install: .venv/installed
 # uv is here for its speed; `pip install --prefer-binary -e '.[dev]'` does as well.
 # Resolving over a copy of the pins keeps each one that has a wheel for this system and Python.
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	test -e $@ || $(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	cp constraints.txt .venv/versions.txt
 	$(RESOLVE) --extra dev --python .venv --output-file .venv/versions.txt
