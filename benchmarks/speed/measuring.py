@@ -33,7 +33,7 @@ class Figure:
         target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound)
         verdict = "MISSED" if self.missed else "met" if target else ""
         value = f"{self.value:.{2 if self.value < 10 else 0}f}{self.unit}"
-        return f"  {self.work:<52}{value:<28}{target:<9}{verdict:<8}{self.detail}"
+        return f"  {self.work:<53} {value:<29} {target:<9}{verdict:<8}{self.detail}"
 
 
 def faster(work: str, ours_s: float, against: str, theirs_s: float, target: float | None) -> Figure:
@@ -42,7 +42,8 @@ def faster(work: str, ours_s: float, against: str, theirs_s: float, target: floa
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+    amount, unit = (seconds * 1e3, "ms") if seconds < 1 else (seconds, "s")
+    return f"{amount:,.{1 if amount < 10 else 0}f} {unit}"
 
 
 def fastest(*calls: Callable[[], object], repeats: int = 9) -> list[float]:

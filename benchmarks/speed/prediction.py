@@ -15,8 +15,8 @@ from limnolens.inference.estimates import SampleColour, estimate_sample
 from limnolens.modelling.candidates import FOREST
 from limnolens.simulation.samples import render_sample
 from limnolens.studies.colour_forest import STUDY
+from limnolens.studies.fitting import fit_model
 from limnolens.studies.source import Source
-from limnolens.studies.training import fit_model
 
 
 def five_forests(folder: Path) -> dict:
