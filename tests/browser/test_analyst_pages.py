@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from limnolens.simulation.tags import Visit
@@ -165,9 +166,11 @@ def test_a_phones_dump_is_sorted_and_a_wrong_guess_is_corrected(desk, lake, tmp_
     photos = first.reference, *first.water, second.reference, *second.water, b"not a photo"
     for number, photo in enumerate(photos, 8):
         (camera / f"IMG_{number}.JPG").write_bytes(photo)
+    Image.radial_gradient("L").save(camera / "private.png")
     desk.open(lake, "upload")
     desk.choose("Choose a folder", tmp_path)
-    desk.sees("2 samples found")
+    desk.sees("3 samples found")
+    expect(desk.row("None passes as open water").get_by_role("checkbox")).not_to_be_checked()
     desk.sees("Left out: IMG_14.JPG")
     expect(desk.row("Sample 2")).to_contain_text("14 Mar 2026, 09:50 · 6.92000, 79.85320")
     assert lake.samples() == []

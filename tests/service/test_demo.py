@@ -131,7 +131,10 @@ def test_a_year_of_training_promoting_mapping_and_reporting(server, lake, photos
     assert "data:image/png" in page.text
 
     lake.change(published=True)
-    for sample in (first, *others):
+    passer_by = lake.open(
+        site=first["site"], taken_at="2026-09-01T09:00", readings={"turbidity": 3}
+    )
+    for sample in (first, *others, passer_by):
         lake.review(sample, "approved")
     drawn = lake.run("map", parameter="turbidity", public=True)
     assert (drawn["result"]["sites"], drawn["result"]["date_to"]) == (14, "2025-03-14")

@@ -1,7 +1,7 @@
 """Maps one survey of a project."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from limnolens.chemistry.writing import write_csv
 from limnolens.errors import InputError
 from limnolens.mapping.options import MapOptions
 from limnolens.mapping.summary import MapSummary
+from limnolens.mapping.surfaces import MIN_SITES
 from limnolens.mapping.survey_map import map_table
 from limnolens.progress import Progress
 from limnolens_api.jobs.runner import Run
@@ -22,7 +23,7 @@ from limnolens_api.services.outlines import Outline, get_outline
 from limnolens_api.services.requests import MapRequest
 from limnolens_api.store.tables import Json, Sample
 
-#: Without dates, a survey is what lies within this of the last value.
+#: Without dates, a survey is what lies within this of its last value.
 SURVEY = timedelta(days=13)
 
 
@@ -42,17 +43,30 @@ def draw_map(run: Run) -> None:
 
 
 def choose_survey(run: Run, request: MapRequest) -> list[Finding]:
-    survey: list[Finding] = []
-    last_day = None
-    for found in findings(run.caller, request, approved_only=request.public):
-        if _value(found, request):
-            last_day = max(last_day or found.day, found.day)
-            if request.date_from or found.day >= last_day - SURVEY:
-                survey.append(found)
-    if last_day is None:
+    visits = findings(run.caller, request, approved_only=request.public)
+    valued = (found for found in visits if _value(found, request))
+    if not (survey := list(valued) if request.date_from else _latest_survey(valued)):
         which = "approved sample" if request.public else "sample"
         raise InputError(f"no {which} in these dates has a value for {request.parameter}")
-    return [found for found in survey if request.date_from or found.day >= last_day - SURVEY]
+    return survey
+
+
+def _latest_survey(newest_first: Iterable[Finding]) -> list[Finding]:
+    """The latest with enough sites to map, since one passer-by's photo is not a survey."""
+    window: list[Finding] = []
+    too_small: list[Finding] = []
+    for found in newest_first:
+        while window and found.day < window[0].day - SURVEY:
+            if _can_be_mapped(window):
+                return window
+            too_small = too_small or window
+            window = [one for one in window if one.day < window[0].day]
+        window.append(found)
+    return window if _can_be_mapped(window) else too_small or window
+
+
+def _can_be_mapped(survey: Sequence[Finding]) -> bool:
+    return len({one.site.id for one in survey if one.site.latitude is not None}) >= MIN_SITES
 
 
 def map_survey(

@@ -3,11 +3,12 @@
 Rejected samples are left out here, and so out of all three.
 """
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from sqlalchemy import ColumnElement, bindparam, select
 from sqlalchemy.orm.interfaces import ORMOption
@@ -48,9 +49,11 @@ class LabVisit(View):
 def findings(
     place: InProject, period: Period, *, approved_only: bool = False, load: ORMOption | None = None
 ) -> Iterator[Finding]:
-    yield from sampled(place, period, *[Sample.review == "approved"] * approved_only, load=load)
-    if not approved_only:
-        yield from lab_only(place, period)
+    """Newest first."""
+    if approved_only:
+        return sampled(place, period, Sample.review == "approved", load=load)
+    both = sampled(place, period, load=load), lab_only(place, period)
+    return heapq.merge(*both, key=attrgetter("day"), reverse=True)
 
 
 def sampled(

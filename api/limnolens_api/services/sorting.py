@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from limnolens.campaign.grouping import group_dump
 from limnolens.errors import InputError
 from limnolens.examination import Examination
+from limnolens.imaging.screening import problems_in
 from limnolens.place import place_of
 from limnolens.protocol import Role
 from limnolens_api.services.caller import Caller
@@ -31,6 +32,7 @@ class SortedSample(View):
     taken_at: datetime | None
     latitude: float | None
     longitude: float | None
+    shows_water: bool = Field(description="Some photo of it passes the checks for open water.")
 
 
 def look_at(caller: Caller, upload: Upload) -> Look:
@@ -61,5 +63,9 @@ def _sorted(roles: dict[int, Role], dump: list[Examination]) -> SortedSample:
     photos = [dump[number] for number in roles]
     place, taken_at = place_of(photos), photos[0].metadata.taken_at
     return SortedSample(
-        roles=roles, taken_at=taken_at, latitude=place.latitude, longitude=place.longitude
+        roles=roles,
+        taken_at=taken_at,
+        latitude=place.latitude,
+        longitude=place.longitude,
+        shows_water=any(roles[at] == "water" and not problems_in(dump[at].checks) for at in roles),
     )

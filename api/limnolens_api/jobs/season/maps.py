@@ -3,15 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
-
-from matplotlib.image import imread
 
 from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.errors import InputError
 from limnolens.progress import silent
 from limnolens.reports.builder import Report
-from limnolens.reports.figures import new_figure
 from limnolens_api.jobs.mapping import choose_survey, map_survey
 from limnolens_api.jobs.runner import Run
 from limnolens_api.jobs.season.values import Season, Value, beyond, every
@@ -36,7 +32,7 @@ def add_maps(report: Report, run: Run, season: Season, first: date, last: date) 
             report.text(f"There is no map: {error}")
         else:
             caption = f"The season's last survey. {summary.verdict}"
-            _add_picture(report, run.scratch / id / "map.png", caption)
+            report.picture((run.scratch / id / "map.png").read_bytes(), caption)
 
 
 def _only(parameter: str, found: Finding) -> Finding:
@@ -54,11 +50,3 @@ def _mappable(values: list[Value]) -> list[str]:
     """Commonest first. An index or a class has no map."""
     counts = Counter(one.found.parameter for one in values if not one.found.label)
     return [id for id, _ in counts.most_common() if id in PARAMETERS]
-
-
-def _add_picture(report: Report, path: Path, caption: str) -> None:
-    picture = imread(path)
-    figure, (axes,) = new_figure(height_in=8.6 * picture.shape[0] / picture.shape[1])
-    axes.imshow(picture)
-    axes.set_axis_off()
-    report.figure(figure, caption)

@@ -1,6 +1,6 @@
 // Calls the HTTP API. A refusal becomes an error that carries the server's own explanation.
 
-import { sentence } from "./format.js";
+import { sentence, words } from "./format.js";
 
 const RETRY_WAITS_MS = [1000, 5000, 30_000];
 
@@ -85,5 +85,7 @@ async function request(url, token, method, body) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, problem.detail ?? `The server answered ${response.status}`);
+  const named = ({ field, message }) => `${words(field.split(".").at(-1))}: ${message}`;
+  const said = problem.errors?.map(named).join(". ") || problem.detail;
+  throw new ApiError(response.status, said ?? `The server answered ${response.status}`);
 }

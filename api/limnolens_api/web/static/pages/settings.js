@@ -100,11 +100,14 @@ function protocolCard(page) {
   const photos = (name) => numberInput(name, protocol[name], { min: 1, step: 1, required: true });
   const savePrint = (measured_print) =>
     saveSettings(page, { protocol: { ...protocol, measured_print } });
+  const usePrint = async ([file]) => {
+    const print = await readJson(file);
+    if (!print?.steps) throw new Error(`${file.name} is not a measurement of a printed card.`);
+    await savePrint(print);
+  };
   const actions = protocol.measured_print
     ? button("Forget the measured print", () => savePrint(null))
-    : fileButton("Use a measured print", async ([file]) => savePrint(await readJson(file)), {
-        accept: ".json",
-      });
+    : fileButton("Use a measured print", usePrint, { accept: ".json" });
   return card(
     {
       title: "Photo protocol",

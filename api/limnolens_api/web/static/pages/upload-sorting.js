@@ -43,6 +43,7 @@ function planned(sample, at, read) {
     title: `Sample ${at + 1}`,
     about: [sample.taken_at && clockTime(sample.taken_at), position(sample)].filter(Boolean),
     isGuessed: true,
+    isDoubtful: !sample.shows_water,
     needsSite: sample.latitude == null,
     photos: Object.entries(sample.roles).map(([at, role]) => ({ file: read[at].file, role })),
   };

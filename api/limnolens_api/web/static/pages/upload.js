@@ -76,7 +76,9 @@ function progressIn(place, doing, max) {
 
 function planCard(page, samples, unreadable) {
   const hasFolders = samples.some((sample) => !sample.isGuessed);
-  const rows = samples.map((sample) => planRow(sample, !(sample.isGuessed && hasFolders)));
+  // A phone also holds private pictures, which must not be stored unasked.
+  const isStray = (sample) => sample.isGuessed && (hasFolders || sample.isDoubtful);
+  const rows = samples.map((sample) => planRow(sample, !isStray(sample)));
   const [list, outcome] = [h("div"), h("div.stack", { role: "status" })];
   const adjust = (row) =>
     adjustDialog(
@@ -87,7 +89,8 @@ function planCard(page, samples, unreadable) {
   const columns = {
     Send: (row) => row.wanted,
     Sample: ({ sample }) => twoLines(sample.title, sample.about?.join(" · ")),
-    Photos: ({ sample }) => describePhotos(byRole(sample)),
+    Photos: ({ sample }) =>
+      twoLines(describePhotos(byRole(sample)), sample.isDoubtful && "None passes as open water"),
     Site: (row) => row.site,
     Bottle: (row) => row.bottle,
     Result: (row) => row.result,
@@ -120,7 +123,7 @@ function movePhotos(rows, from, photos) {
     throw new Error("That sample is stored already. Add the photo on its own page.");
   from.sample.photos = [];
   for (const { to, ...photo } of photos) {
-    rows[to] ??= planRow({ ...from.sample, title: `Sample ${to + 1}`, about: [], photos: [] }, true);
+    rows[to] ??= planRow({ title: `Sample ${to + 1}`, site: from.sample.site, photos: [] }, true);
     rows[to].sample.photos.push(photo);
   }
   if (!byRole(from.sample).water.length) from.wanted.checked = false;
