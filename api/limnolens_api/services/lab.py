@@ -1,11 +1,12 @@
 """Lab files: previewing, importing, listing and withdrawing them."""
 
 import hashlib
+import io
 import re
 import shutil
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, exists, select
@@ -75,7 +76,7 @@ def start_import(
         cause = seen.problems[0].message if seen.problems else "it holds none"
         raise InputError(f"{name}: no result could be read: {cause}")
     file.seek(0)
-    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    sha256 = hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
     with caller.staged() as stage:
         file.seek(0)
         caller.runtime.files.put(f"{stage.folder}/{ORIGINAL}", file)
