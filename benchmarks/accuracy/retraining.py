@@ -22,10 +22,10 @@ from limnolens.inference.starter import starter_inputs
 from limnolens.modelling.assessment import Trained, assess
 from limnolens.studies import colour_forest
 from limnolens.studies.datasets import dataset
+from limnolens.studies.fitting import fit_model
 from limnolens.studies.options import TrainOptions
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study
-from limnolens.studies.training import fit_model
 
 LIMIT = Limit(maximum=25)
 #: Seeds below this were used in development.

@@ -45,6 +45,9 @@ def test_positions_in_degrees_or_metres(save):
     table = read_table(save("lat;lon\n6°30'S;179,123\n-6.125;79.5\n"))
     assert table.numbers("lat").tolist() == [-6.5, -6.125]
     assert table.numbers("lon").tolist() == [179.123, 79.5]
+    assert read_table(save("lat,lon\n\uff16\uff0e\uff15,80\n```\n")).numbers("lat").tolist() == [
+        6.5
+    ]
     assert read_table(save("lat,lon\n333611,181072\n")).numbers("lat").tolist() == [333611]
 
 

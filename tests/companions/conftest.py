@@ -1,6 +1,6 @@
 import pytest
 
-from limnolens.modelling import search
+from limnolens.modelling import class_assessment, schemes, search
 from limnolens.studies.prediction import predict_table
 from limnolens.studies.training import TrainOptions, train
 from tests.companions import made_up
@@ -8,13 +8,15 @@ from tests.companions import made_up
 
 @pytest.fixture(scope="session")
 def trained_on(tmp_path_factory):
-    """Trains a study on a frame, with one point of each grid, and gives the model's folder."""
+    """Trains a study on a frame, in three folds with one point of each grid; gives the folder."""
 
     def run(study, frame, **options):
         folder = tmp_path_factory.mktemp(study)
         frame.to_csv(folder / "table.csv", index=False)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(search, "MOST_POINTS", 1)
+            for module in (class_assessment, schemes):
+                patch.setattr(module, "SITE_FOLDS", 3)
             train(study, folder / "table.csv", folder / "model", TrainOptions(**options))
         return folder / "model"
 

@@ -8,10 +8,11 @@ from benchmarks.made_up_survey import PARAMETERS, survey
 from limnolens.errors import InputError
 from limnolens.inference.model import load_model
 from limnolens.studies.datasets import dataset
+from limnolens.studies.fitting import fit_model
 from limnolens.studies.prediction import predict_table
 from limnolens.studies.registry import load_study
 from limnolens.studies.source import Source
-from limnolens.studies.training import TrainOptions, fit_model, train
+from limnolens.studies.training import TrainOptions, train
 
 
 def read(path, study="colour-forest", **options):

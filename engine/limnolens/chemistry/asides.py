@@ -19,7 +19,7 @@ _ABOUT_COLUMNS = re.compile(
     r"|lo[dqr]|[mp][dq]l|[dr]l|units?)\W*(\(.{0,30}\))?",
     re.IGNORECASE,
 )
-_FOOTNOTE = re.compile(r"^[#*]|:|^end\b|^notes?\b|\s\S+\s", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"^[#*`]|:|^end\b|^notes?\b|\s\S+\s", re.IGNORECASE)
 
 
 def find_asides(body: Grid) -> dict[int, Row]:

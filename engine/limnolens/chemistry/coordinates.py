@@ -19,6 +19,8 @@ _PAIR_GAPS = [
     for gap in (r"[;/|]|,\s", r"(?<=[NSEW])\s+(?=\d)", r"\s+(?=[NSEW]\s?\d)", r"\s+", r",(?=.*\.)")
 ]
 _LONGEST_PAIR = 100
+# As Chinese and Japanese keyboards type them. Unicode's own folding would also turn º into o.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def read_degrees(text: str) -> float:
@@ -27,6 +29,7 @@ def read_degrees(text: str) -> float:
     >>> read_degrees("6°55'30\\" S"), read_degrees("79,854")
     (-6.925, 79.854)
     """
+    text = text.translate(_FULL_WIDTH)
     if _PLAIN.fullmatch(text):
         return float(text.replace(",", "."))
     match = _ANGLE.fullmatch(text)

@@ -16,9 +16,10 @@ from rasterio.warp import reproject
 from shapely.geometry import mapping
 
 from limnolens.mapping.projection import WGS84, transform
-from limnolens.mapping.result import MapResult, area
+from limnolens.mapping.result import MapResult
 from limnolens.mapping.styles import Style
 from limnolens.mapping.summary import Layer
+from limnolens.mapping.words import area
 from limnolens.reports.builder import show
 
 _OVERLAY_SIDE = 1200

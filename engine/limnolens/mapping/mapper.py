@@ -16,7 +16,6 @@ from limnolens.mapping.index_sites import index_sites
 from limnolens.mapping.lake import DECISIONS, Basin, Lake, SiteValues, survey_basins
 from limnolens.mapping.options import MapOptions
 from limnolens.mapping.points import locate_points, predict_points
-from limnolens.mapping.positions import listed
 from limnolens.mapping.rasters import Rasters, fill_grid, no_covariates
 from limnolens.mapping.readings import Quantity
 from limnolens.mapping.result import MapResult, cautions, verdict
@@ -24,6 +23,7 @@ from limnolens.mapping.shapes import Inlets, read_inlets
 from limnolens.mapping.summary import MapSummary
 from limnolens.mapping.survey import read_survey
 from limnolens.mapping.water import Located, default_reach_m
+from limnolens.mapping.words import listed
 from limnolens.progress import Progress, silent
 
 # "Near an inlet" is this share of the mapped water's width, and at least this many cells.

@@ -15,9 +15,10 @@ from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
-from limnolens.mapping.result import MapResult, length, limit_words, subtitle
+from limnolens.mapping.result import MapResult, limit_words, subtitle
 from limnolens.mapping.styles import Style
 from limnolens.mapping.summary import Position
+from limnolens.mapping.words import length
 from limnolens.reports.figures import DECISION_COLOURS, INK, MUTED, plain
 
 _LAND, _BLANK, _HOTSPOT, _BOTTLE = "#f4f1ea", "#d5dadd", DECISION_COLOURS["exceeds"], "#8a2be2"

@@ -1,6 +1,5 @@
 """Reads positions from a table, and catches those typed the wrong way round."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +14,6 @@ _PLAIN_AXES = (("x", "y"), ("easting", "northing"), ("east", "north"), ("utm_x",
 # Nearly no lake is sampled beyond this latitude, but most of Asia and America lies past it in
 # longitude.
 _POLAR_DEG = 75
-_NAMES_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -92,13 +90,3 @@ def swapped_rows(xy: Floats, swapped_xy: Floats, around: Floats) -> Mask:
         return np.asarray(((points >= low - margin) & (points <= high + margin)).all(axis=1))
 
     return near(swapped_xy) & ~near(xy)
-
-
-def listed(names: Sequence[object]) -> str:
-    """
-    >>> listed(range(8))
-    '0, 1, 2, 3, 4, 5 and 2 more'
-    """
-    distinct = list(dict.fromkeys(map(str, names)))
-    more = len(distinct) - _NAMES_SHOWN
-    return ", ".join(distinct[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,23 +1,17 @@
-"""Which rows of a table make the survey, and the value and error of each."""
+"""The value and error of each row of a survey's table."""
 
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from limnolens.arrays import Mask
 from limnolens.chemistry.names import key, read_analyte
 from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.chemistry.tables import Table
 from limnolens.errors import InputError
 from limnolens.mapping.options import MapOptions
-from limnolens.mapping.positions import listed
 from limnolens.mapping.scales import Z
 
-# Without --from or --to, dates that span more, or leave a longer gap, are several surveys.
-SURVEY_DAYS, GAP_DAYS = 120, 45
-_NOTED_DAYS = 14
 _NO_DATA_CODES = (-99, -99.9, -999, -999.9, -9999, -99999)
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 
@@ -62,56 +56,6 @@ def measured_parameters(table: Table) -> pd.DataFrame:
         if (values := table.parameter(id)) is not None:
             columns[id] = values.where(_errors(table, table.parameter_column(id) or id) == 0)
     return pd.DataFrame(columns, index=range(len(table)))
-
-
-def read_days(table: Table, options: MapOptions) -> "pd.Series[pd.Timestamp]":
-    if header := table.role("date"):
-        return table.times(header).dt.normalize()
-    if options.date_from or options.date_to:
-        raise InputError(f"{table.name}: --from and --to need a date column")
-    return pd.Series(pd.NaT, range(len(table)), "datetime64[s]")
-
-
-def within_dates(rows: pd.DataFrame, options: MapOptions, source: str, notes: list[str]) -> Mask:
-    """Rows have `day` and `value`."""
-    days, has_value = rows["day"], rows["value"].notna()
-    has_range = bool(options.date_from or options.date_to)
-    if days.notna().any() and (undated := int((days.isna() & has_value).sum())):
-        fate = "left out" if has_range else "taken to belong to this survey"
-        notes.append(f"Rows without a date were {fate} ({undated:,}).")
-    first, last = options.date_from or date.min, options.date_to or date.max
-    within = days.between(np.datetime64(first), np.datetime64(last)) | (not has_range)
-    if not (within & has_value).any():
-        raise InputError(f"{source}: no values fall in those dates; {_months(days[has_value])}")
-    return within.to_numpy()
-
-
-def one_season(
-    rows: pd.DataFrame, options: MapOptions, source: str, notes: list[str]
-) -> tuple[date | None, date | None]:
-    """The first and last day with a value. Seasons are blended only if a range asks for it."""
-    days = rows["day"][rows["value"].notna()].dropna().sort_values()
-    if days.empty:
-        return None, None
-    first, last = days.iloc[0].date(), days.iloc[-1].date()
-    span = (last - first).days
-    is_several = span > SURVEY_DAYS or (days.diff().dt.days > GAP_DAYS).any()
-    if is_several and not (options.date_from or options.date_to):
-        raise InputError(
-            f"{source}: the dates run from {first} to {last}, and one map would blend seasons; "
-            f"choose a survey with --from and --to ({_months(days)})"
-        )
-    if span > _NOTED_DAYS:
-        notes.append(
-            f"The map blends {span + 1} days of sampling, so change over time or season can look "
-            "like a pattern in space. --from and --to choose a shorter survey."
-        )
-    return first, last
-
-
-def _months(days: "pd.Series[pd.Timestamp]") -> str:
-    counts = days.dropna().dt.strftime("%Y-%m").value_counts()
-    return "values by month: " + (listed([f"{m}: {n:,}" for m, n in counts.items()]) or "none")
 
 
 def _find_value(table: Table, name: str) -> tuple[str, "pd.Series[float]", Quantity]:

@@ -6,11 +6,11 @@ from matplotlib.ticker import LogLocator
 
 from limnolens.mapping.lake import site_decisions
 from limnolens.mapping.picture import draw_interval, draw_map
-from limnolens.mapping.positions import listed
-from limnolens.mapping.result import MapResult, area, length, limit_words, subtitle, with_unit
+from limnolens.mapping.result import MapResult, limit_words, subtitle, with_unit
 from limnolens.mapping.styles import Style
 from limnolens.mapping.summary import BasinSummary, MapSummary, Position
 from limnolens.mapping.surfaces import METHOD_TITLES, MIN_SITES, Surface
+from limnolens.mapping.words import area, length, listed
 from limnolens.reports.builder import Badge, Report, Tone, percent
 from limnolens.reports.figures import BLUE, MUTED, new_figure, plain
 

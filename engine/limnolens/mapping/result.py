@@ -8,11 +8,11 @@ import shapely
 
 from limnolens.chemistry.standards import Limit
 from limnolens.mapping.lake import site_decisions
-from limnolens.mapping.positions import listed
 from limnolens.mapping.rasters import Rasters
 from limnolens.mapping.summary import MapSummary
 from limnolens.mapping.surfaces import MIN_SITES
 from limnolens.mapping.survey import Survey
+from limnolens.mapping.words import area, listed
 from limnolens.reports.builder import percent, show, unit_sign
 
 _WEAK_R2, _NOTED_BLANK = 0.2, 0.05
@@ -122,16 +122,3 @@ def subtitle(summary: MapSummary) -> str:
         summary.estimated_sites
     )
     return " · ".join(filter(None, [days, f"{summary.sites:,} sites{estimated}"]))
-
-
-def area(m2: float) -> str:
-    """
-    >>> area(800), area(113_000), area(8.2e10)
-    ('800 m²', '11.3 ha', '82,000 km²')
-    """
-    size, unit = (1e6, "km²") if m2 >= 1e6 else (1e4, "ha") if m2 >= 1e3 else (1, "m²")
-    return f"{show(float(m2 / size))} {unit}"
-
-
-def length(m: float) -> str:
-    return f"{show(float(m / 1000))} km" if m >= 1000 else f"{show(float(m))} m"

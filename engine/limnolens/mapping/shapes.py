@@ -16,9 +16,10 @@ from limnolens.arrays import Floats
 from limnolens.chemistry.tables import read_table
 from limnolens.errors import InputError, LimitError
 from limnolens.limits import TABLE_BYTES
-from limnolens.mapping.positions import could_be_degrees, listed, read_positions
+from limnolens.mapping.positions import could_be_degrees, read_positions
 from limnolens.mapping.projection import WGS84, Projection, parse_crs
 from limnolens.mapping.water import Water
+from limnolens.mapping.words import listed
 
 _GEOJSON = (".geojson", ".json")
 _OTHER_GIS = (".shp", ".gpkg", ".kml", ".kmz", ".gpx", ".zip")

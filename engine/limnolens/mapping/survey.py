@@ -15,16 +15,17 @@ from limnolens.mapping.options import MapOptions
 from limnolens.mapping.positions import (
     Positions,
     could_be_degrees,
-    listed,
     read_positions,
     refuse_polar,
     swapped_rows,
 )
 from limnolens.mapping.projection import LOCAL, Projection, parse_crs
-from limnolens.mapping.readings import Quantity, one_season, read_days, read_values, within_dates
+from limnolens.mapping.readings import Quantity, read_values
 from limnolens.mapping.shapes import read_shoreline
 from limnolens.mapping.surfaces import MIN_SITES
+from limnolens.mapping.survey_dates import one_season, read_days, within_dates
 from limnolens.mapping.water import Water
+from limnolens.mapping.words import listed
 
 # With no shoreline, a row this far from the rest, in metres and in survey radii, is a mistake.
 _STRAY_M, _STRAY_RADII = 25_000, 30

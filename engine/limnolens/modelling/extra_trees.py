@@ -27,4 +27,4 @@ class QuickExtraTrees(ExtraTreesRegressor):  # type: ignore[misc]
     def predict(self, matrix: Floats) -> Floats:
         rows = np.ascontiguousarray(matrix, np.float32)
         total = sum(tree.tree_.predict(rows) for tree in self.estimators_)
-        return np.reshape(total, (len(rows), -1)) / len(self.estimators_)
+        return np.asarray(total / len(self.estimators_)).reshape(len(rows), -1)

@@ -70,7 +70,10 @@ class Report:
         """Embeds a figure from `reports.figures.new_figure`. The caption is its alt text too."""
         from limnolens.reports.figures import png
 
-        return self._add("figure", png=base64.b64encode(png(figure)).decode(), text=caption)
+        return self.picture(png(figure), caption)
+
+    def picture(self, png: bytes, caption: str) -> Self:
+        return self._add("figure", png=base64.b64encode(png).decode(), text=caption)
 
     def html(self) -> str:
         pages = Environment(

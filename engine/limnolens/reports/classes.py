@@ -12,8 +12,8 @@ from limnolens.modelling.comparison import bootstrap_interval
 from limnolens.modelling.predictors import CONSTANT
 from limnolens.modelling.validation import MODEL
 from limnolens.reports.builder import Report, percent
+from limnolens.reports.card_sections import add_data, add_formula, label, subtitle
 from limnolens.reports.companion_plots import confusion_plot, roc_plot
-from limnolens.reports.training import add_data, add_formula, label, subtitle
 
 #: More about each row of the table; index them with `data.row`.
 Labels = Mapping[str, NDArray[Any]]

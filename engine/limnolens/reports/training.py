@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from limnolens.chemistry.parameters import PARAMETERS
-from limnolens.inference.card import ModelCard, Target, TargetCard
+from limnolens.inference.card import ModelCard, TargetCard
 from limnolens.modelling.assessment import DAYS_TO_VOUCH, USABLE_RATIO, Trained
 from limnolens.modelling.calibration import share_within_days
 from limnolens.modelling.predictors import CONSTANT
 from limnolens.modelling.validation import MODEL
 from limnolens.reports.builder import Badge, Report, Tone, percent, show, unit_sign
+from limnolens.reports.card_sections import add_data, add_formula, label, subtitle
 from limnolens.reports.decision_section import add_decisions
 from limnolens.reports.training_plots import agreement_plot, phone_plot
 
@@ -50,10 +50,6 @@ def training_report(
     return report
 
 
-def label(target: Target) -> str:
-    return PARAMETERS[target.name].name if target.parameter == target.name else target.name
-
-
 def _held_out(target: TargetCard) -> str:
     return target.validation.held_out
 
@@ -74,15 +70,6 @@ def _verdict(targets: Sequence[TargetCard]) -> tuple[str, Tone]:
     if not all(each.confirmed for each in targets if each.usable):
         text += " On other dates it will not say “complies” until check bottles confirm it."
     return text, "caution" if others else "good"
-
-
-def subtitle(card: ModelCard) -> str:
-    days = sorted({day for target in card.targets.values() for day in target.days})
-    sites = max(target.validation.sites for target in card.targets.values())
-    when = "dates unknown"
-    if days:
-        when = f"surveyed {days[0]}" if len(days) == 1 else f"{days[0]} to {days[-1]}"
-    return f"Model {card.name} · {sites:,} sites · {when}"
 
 
 def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) -> None:
@@ -113,15 +100,6 @@ def _add_summary(report: Report, trained: Sequence[Trained], card: ModelCard) ->
     add_formula(report, card)
     if card.fallbacks:
         _add_tiers(report, card)
-
-
-def add_formula(report: Report, card: ModelCard) -> None:
-    if card.formula:
-        names = ", ".join(column.name for column in card.formula.columns)
-        report.text(
-            f"The {card.formula.index} index is computed exactly wherever all of {names} are "
-            "measured. The model, and every figure here, is for samples that lack some of them."
-        )
 
 
 def _add_tiers(report: Report, card: ModelCard) -> None:
@@ -203,21 +181,6 @@ def _add_comparison(report: Report, trained: Trained) -> None:
     )
     if target.beats_starter is False and trained.model.card.calibration == "card":
         report.text("This does not improve on the starter model, which photos will go on using.")
-
-
-def add_data(report: Report, card: ModelCard) -> None:
-    facts = {
-        "Files": ", ".join(card.training_data.files),
-        "Rows used": f"{card.training_data.rows:,}",
-        "Inputs": ", ".join(column.name for column in card.inputs.columns),
-        "Calibration": card.calibration,
-        "Sky corrected": card.sky_corrected if card.calibration else None,
-        "Phones": ", ".join(card.devices) or None,
-        "Seed": card.seed,
-    }
-    report.section("The data").facts({k: v for k, v in facts.items() if v is not None})
-    if card.training_data.notes:
-        report.heading("Assumed, unmatched or left out").bullets(card.training_data.notes)
 
 
 def _add_method(report: Report, held_out: str) -> None:

@@ -15,7 +15,7 @@ from limnolens.modelling.stacking import seasonal_lineup
 from limnolens.reports.index_sections import POSITION, add_index_sections
 from limnolens.studies.choosing import inputs_for, measured, one_target
 from limnolens.studies.index_target import index_formula, index_task
-from limnolens.studies.options import read_seasons
+from limnolens.studies.seasons import read_seasons
 from limnolens.studies.source import Source
 from limnolens.studies.study import Study, Task, scaled, task_from_columns
 
