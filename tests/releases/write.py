@@ -1,0 +1,174 @@
+"""Writes the files that a release leaves with its users: `python -m tests.releases.write`.
+
+Run it once for a release. Every photo is rendered and every value is made up.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+from limnolens import TrainOptions, extract, train
+from limnolens.imaging.card.measuring import measure_print
+from limnolens.modelling import search
+from limnolens.simulation.samples import render_sample
+from limnolens.studies.registry import study_names
+from tests.browser.conftest import _SWITCHES
+from tests.browser.phone import SCREEN, Phone
+from tests.companions import made_up
+from tests.imaging.test_card import on_a_table
+from tests.pictures import dng
+from tests.releases.records import RELEASES, SLUG, prediction_record, print_record, project_record
+from tests.service.support import Deployment, Lake, answer
+
+PROJECT = {
+    "slug": SLUG,
+    "name": "A rendered lake",
+    "standard": "beira-lake",
+    "time_zone": "Asia/Colombo",
+    "published": True,
+}
+DAY = "2026-03-14"
+TURBIDITIES_NTU = 2, 3, 5, 8, 12, 17, 25, 35, 50, 70
+SHORE = [[79.852, 6.916], [79.857, 6.916], [79.857, 6.918], [79.852, 6.918], [79.852, 6.916]]
+
+
+def write_release(out, scratch):
+    out.mkdir()
+    (out / "new.jpg").write_bytes(photos(20, seed=1).water[0])
+    record = write_server(out, scratch) | write_models(out, scratch) | write_print(out)
+    (out / "record.json").write_text(json.dumps(record, sort_keys=True), "utf-8")
+
+
+def photos(turbidity_ntu, **options):
+    return render_sample(turbidity_ntu, photos=1, size=(320, 240), **options)
+
+
+def write_server(out, scratch):
+    with Deployment("local", scratch) as deployment:
+        server = deployment.serve()
+        answer(server.client().post("/projects", json=PROJECT))
+        lake = Lake(server, SLUG)
+        secrets = {"token": lake.member("analyst").token, "join": lake.post("/join-links")["code"]}
+        add_odd_samples(lake)
+        deployment.run("backup", "--out", out / "backup.zip").check_returncode()
+        record = {"secrets": secrets, "backup": project_record(lake)}
+        add_survey(lake)
+        write_outbox(out, f"{server.url}/field/#join={secrets['join']}")
+        record["data"] = project_record(lake)
+        server.process.terminate()
+        server.process.wait()
+    shutil.make_archive(out / "data", "zip", deployment.data)
+    return record
+
+
+def add_odd_samples(lake):
+    """A white sheet, and a rejected photo with a non-detect."""
+    answer(lake.http.put("/outlines/shoreline", json={"type": "Polygon", "coordinates": [SHORE]}))
+    sheet, notes = photos(20, card=False), {"taken_at": "2026-02-01T09:00", "bottle": "B-7"}
+    answer(lake.submit(sheet.water, sheet.reference, site="බේරේ", **notes))
+    spoilt = answer(lake.submit(photos(20, fault="glare").water, site="බේරේ"))
+    lake.review(spoilt, "rejected", "Glare")
+    lake.import_lab("site,bottle,date,turbidity,nitrate_n\nබේරේ,B-7,2026-02-01,21,<0.05")
+
+
+def add_survey(lake):
+    rows = ["site,date,turbidity"]
+    for number, ntu in enumerate(TURBIDITIES_NTU):
+        place = {"latitude": 6.9165 + number % 2 / 1000, "longitude": 79.8525 + number / 2500}
+        sent = lake.submit(photos(ntu).water, site=f"S{number}", taken_at=f"{DAY}T09:30", **place)
+        lake.review(answer(sent), "approved")
+        rows.append(f"S{number},{DAY},{ntu}")
+    lake.import_lab("\n".join(rows))
+    lake.run("train", calibration="card", targets=["turbidity"], promote=True)
+    lake.run("reprocess")
+    lake.run("map", parameter="turbidity", public=True, date_from=DAY, date_to=DAY)
+    lake.settle()
+
+
+def write_outbox(out, join_link):
+    """A phone with one unsent sample: its storage, and the file that it saves."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=_SWITCHES
+        )
+        phone = Phone(browser.new_context(**SCREEN, service_workers="block"), join_link)
+        phone.join()
+        phone.page.route("**/samples/**", lambda route: route.abort())
+        phone.tap("New sample")
+        phone.tick("S3")
+        phone.look("Dead fish")
+        phone.shoot((out / "new.jpg").read_bytes())
+        phone.finish("Go on without enough photos")
+        phone.tap("Done")
+        phone.tab("Outbox")
+        with phone.page.expect_download() as download:
+            phone.tap("Save to a file")
+        download.value.save_as(out / "outbox.zip")
+        phone.context.storage_state(path=out / "phone.json", indexed_db=True)
+
+
+def write_models(out, scratch):
+    """A model of each study, with the shortest search, and beside it the rows to predict."""
+    models, cases, record = scratch / "models", studies(scratch), {}
+    for study in study_names():
+        table, new, options = cases[study]
+        table.to_csv(scratch / "table.csv", index=False)
+        with patch.object(search, "MOST_POINTS", 1):
+            train(study, scratch / "table.csv", models / study, TrainOptions(**options))
+        (models / study / "report.html").unlink()  # Large, and only people read it.
+        new.to_csv(models / f"{study}.csv", index=False)
+        record[study] = prediction_record(models / study)
+    shutil.make_archive(out / "models", "zip", models)
+    return {"models": record}
+
+
+def studies(scratch):
+    """By study: the table to train on, new rows, and the options."""
+    colours, rivers = colour_table(scratch), made_up.rivers(3, seed=1)
+    gaps = rivers.assign(cod=rivers.cod.where(rivers.index < 2))
+    return {
+        "colour-forest": (colours, colours[::5], {"targets": ("turbidity", "hump")}),
+        "ph-forest": (made_up.stations(8, 3), made_up.stations(3, seed=1), {
+            "features": ("dissolved_oxygen", "temperature"),
+        }),
+        "ph-fusion": (made_up.stations(), made_up.stations(10, seed=1), {
+            "site": "gauge", "time": "read on",
+        }),
+        "seasonal-wqi": (made_up.rivers(), gaps, {"seasons": ("wet=6-8", "dry=12-2")}),
+        "wqi-class": (made_up.wells(), made_up.wells(6, seed=1)[["ph", "conductivity"]], {}),
+        "nitrate-stack": (made_up.rivers(60, months=(7,)), rivers, {
+            "features": ("turbidity", "conductivity", "dissolved_oxygen", "ph"), "limit": 5,
+        }),
+    }  # fmt: skip
+
+
+def colour_table(scratch):
+    """`hump` is greatest at middling turbidity, so that it takes a forest and not a line."""
+    for ntu in np.geomspace(2, 70, 24).round(1):
+        photos(ntu, card=False).write(scratch / "photos" / str(ntu))
+    table = pd.DataFrame(extract(scratch / "photos").rows)
+    ntu = table.site.astype(float)
+    return table.assign(turbidity=ntu, hump=(5 - np.log(ntu / 12) ** 2).round(2))
+
+
+def write_print(out):
+    measured = measure_print(dng(on_a_table([0.18])[0] / 2), "print.dng")
+    (out / "print.json").write_text(measured.model_dump_json(indent=1), "utf-8")
+    return {"print": print_record(out / "new.jpg", out / "print.json")}
+
+
+if __name__ == "__main__":
+    folder = RELEASES / version("limnolens")
+    if folder.exists():
+        sys.exit(f"{folder} is written already; raise the version in pyproject.toml")
+    with tempfile.TemporaryDirectory() as scratch:
+        write_release(Path(scratch, "release"), Path(scratch))
+        shutil.move(Path(scratch, "release"), folder)
