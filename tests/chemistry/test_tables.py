@@ -130,3 +130,11 @@ def test_a_position_that_could_be_either_way_round_is_not_read(save):
     table = read_table(save("site;GPS;pH\nA;5.1, 52.1;7\n"))
     assert table.role("latitude") is None
     assert 'head it "lat, lon" or "lon, lat"' in table.notes[0]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_gaps_flags_and_open_ends_are_written(tmp_path, name):
+    frame = pd.DataFrame({"high": [1.5, math.nan, math.inf], "reliable": [True, False, True]})
+    write_csv(frame, tmp_path / name)
+    written = read_table(tmp_path / name).frame.values.tolist()
+    assert written == [["1.5", "true"], ["", "false"], ["inf", "true"]]

@@ -60,7 +60,7 @@ def _one_row_per_sample(sheet: Sheet) -> Sheet:
     samples, merged = by_sample(imported.results)
     texts = merged["qualifier"] + merged["value"].map("{:.12g}".format).astype(object)
     cells = spread_out(merged, "sample", texts.replace({"<nan": "ND", ">nan": "TNTC"}))
-    frame = pd.concat([samples.astype(object), cells], axis=1).fillna("").astype(str)
+    frame = pd.concat([samples, cells], axis=1).astype("string").fillna("")
     columns = {name: Cells.of(frame[name].to_numpy(object)) for name in frame.columns}
     notes = imported.notes + summarise(imported.problems)
     filled = {

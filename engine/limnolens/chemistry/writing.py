@@ -1,6 +1,7 @@
 """Writes tables whole or not at all, and so that a spreadsheet never runs a user's text."""
 
 import io
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _NUMBER = re.compile(r"[+-]?[0-9.,]*([eE][+-]?[0-9]+)?|-+")
 _FORMULA_STARTS = tuple("=+-@\t\r")
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f]")
 _SHEET_ROWS = 1_048_575
 
 
@@ -44,6 +46,23 @@ def write_csv(frame: "pd.DataFrame", path: Path, digits: int | None = None) -> N
     elif len(safe) > _SHEET_ROWS:
         raise LimitError(f"{path.name}: a sheet holds {_SHEET_ROWS:,} rows; write CSV instead")
     else:
-        printable = safe.astype(object).replace("[\0-\x08\x0b\x0c\x0e-\x1f]", " ", regex=True)
-        printable.to_excel(data, index=False, engine="openpyxl")
+        _write_sheet(safe, data)
     write_atomically(path, data.getvalue())
+
+
+def _write_sheet(frame: "pd.DataFrame", file: io.BytesIO) -> None:
+    """Row by row, where `to_excel` would hold an object for every cell."""
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append([_in_sheet(name) for name in frame.columns])
+    for row in frame.astype(object).where(frame.notna(), None).to_numpy():
+        sheet.append(list(map(_in_sheet, row)))
+    book.save(file)
+
+
+def _in_sheet(cell: object) -> object:
+    if isinstance(cell, str):
+        return _UNPRINTABLE.sub(" ", cell)
+    return str(cell) if cell in (math.inf, -math.inf) else cell

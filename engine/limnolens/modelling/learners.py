@@ -79,9 +79,13 @@ class Regressor:
     centre: float
     spread: float
     trend: Linear | None = None
+    #: The rows last asked for and their answer, since several blends may share one estimator.
+    _latest: list[tuple[Dataset, Floats]] = field(default_factory=list, repr=False, compare=False)
 
     def predict(self, data: Dataset) -> Floats:
-        rest = self.centre + self.spread * self.estimator.predict(data.matrix(self.features))
+        if not self._latest or self._latest[0][0] is not data:
+            self._latest[:] = [(data, self.estimator.predict(data.matrix(self.features)))]
+        rest = self.centre + self.spread * self._latest[0][1]
         return np.asarray(rest + (self.trend.predict(data) if self.trend else 0), float)
 
     def parts(self) -> list[FittedPart]:

@@ -131,7 +131,7 @@ class Source:
 
     def _read_past(self, past: Past) -> Floats:
         sites = pd.Series(self.sites).str.casefold()
-        days = np.where((sites == "") & past.by_site, np.datetime64("NaT"), self.days)
+        days = np.where((sites == "") & past.by_site, np.datetime64("NaT", "D"), self.days)
         return earlier_means(self.values(past.of), codes(sites.to_numpy(object)), days, past)
 
     def _read(self, column: Column) -> Floats:
