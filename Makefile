@@ -82,9 +82,11 @@ test-newest: install
 	$(call PYTEST,$(ENVS)/newest)
 
 # What can be checked of other systems from here: that every package has a wheel, and the types.
+# Python 3.13 is the last for which onnxruntime has a wheel for Intel Macs.
 check-platforms: install
 	for system in windows aarch64-apple-darwin x86_64-apple-darwin aarch64-manylinux_2_28; do \
-		MACOSX_DEPLOYMENT_TARGET=14.0 $(RESOLVE) --extra cluster --python-platform $$system >/dev/null || exit; \
+		MACOSX_DEPLOYMENT_TARGET=14.0 $(RESOLVE) --extra cluster \
+			--python-platform $$system --python-version 3.13 >/dev/null || exit; \
 	done
 	$(BIN)/mypy --platform win32
 	$(BIN)/mypy --platform darwin
