@@ -29,12 +29,8 @@ class Cells:
 
     @classmethod
     def of_bytes(cls, values: NDArray[np.bytes_]) -> Self:
-        """UTF-8 of a fixed width, which is a multiple of eight: that many are compared at once."""
-        words = values.view(np.uint64).reshape(len(values), values.itemsize // 8).T
-        scattered = [word * _SCATTER for word in words if word.any()]
-        codes, examples = _distinct_rows(scattered, len(values))
-        texts = np.fromiter(map(bytes.decode, values[examples].tolist()), object, len(examples))
-        return cls._compact(codes, texts)
+        """UTF-8 that ends in a zero, in a width that is a multiple of eight bytes."""
+        return cls._compact(*_distinct_bytes(values))
 
     @classmethod
     def _compact(cls, codes: Integers, texts: NDArray[Any]) -> Self:
@@ -139,6 +135,17 @@ def _distinct_rows(columns: Sequence[NDArray[Any]], length: int) -> tuple[Intege
     return codes, examples
 
 
+def _distinct_bytes(values: NDArray[np.bytes_]) -> tuple[Integers, NDArray[np.object_]]:
+    """They are compared eight bytes at a time, and decoded all at once without their zeros."""
+    words = values.view(np.uint64).reshape(len(values), values.itemsize // 8).T
+    codes, examples = _distinct_rows([each * _SCATTER for each in words if each.any()], len(values))
+    letters = values[examples].view(np.uint8).reshape(len(examples), values.itemsize)
+    kept = letters != 0
+    kept[:, -1] = True
+    texts = letters[kept].tobytes().decode().split("\0")
+    return codes, np.fromiter(texts, object, len(examples))
+
+
 def halves(texts: NDArray[np.object_], marks: bytes) -> tuple[Cells, Cells]:
     """What comes before each text's first mark, and what after, without a step for each text.
 
@@ -157,7 +164,7 @@ def halves(texts: NDArray[np.object_], marks: bytes) -> tuple[Cells, Cells]:
     is_before, is_after = np.tri(width, k=-1, dtype=bool), ~np.tri(width, dtype=bool)
     is_after[0] = False
     before, after = (
-        Cells.of_bytes((letters * kept[cut]).view(f"S{width}").ravel())
+        _distinct_bytes((letters * kept[cut]).view(f"S{width}").ravel())
         for kept in (is_before, is_after)
     )
-    return before, after.map(lambda text: text.lstrip("\0"))
+    return Cells.of(before[1]).at(before[0]), Cells.of(after[1]).at(after[0])

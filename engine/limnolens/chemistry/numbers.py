@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Integers, Mask
 from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.units import parse_unit
 
@@ -76,6 +76,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 _PLAIN = re.compile(
     r"-?+[0-9]{1,30}+(?:[.,][0-9]++(?<![.,][0-9]{3}))?|-?(?:0|[0-9]{4,30})[.,][0-9]{3}"
 )
+_BEFORE_ODD_LINE = re.compile(rf"\n(?!(?:{_PLAIN.pattern})\n)")
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LONGEST_CELL = 80
 
@@ -159,8 +160,8 @@ def proven_decimal(texts: Iterable[str]) -> str | None:
 def read_numbers(cells: Cells, find_decimal: Callable[[], str | None]) -> Readings:
     """A column. `find_decimal` is asked only if a cell could be read two ways."""
     kinds, values = np.zeros(len(cells.texts), np.int8), np.full(len(cells.texts), np.nan)
-    units = [""] * len(cells.texts)
-    is_plain = np.fromiter(map(_PLAIN.fullmatch, cells.texts.tolist()), bool, len(units))
+    units = np.full(len(cells.texts), "", object)
+    is_plain = _are_plain(cells)
     plain = cells.texts[is_plain].tolist()
     if "," in cells.joined:
         plain = [text.replace(",", ".") for text in plain]
@@ -172,7 +173,21 @@ def read_numbers(cells: Cells, find_decimal: Callable[[], str | None]) -> Readin
             values[i] = float(text.replace(",", "."))
         else:
             kinds[i], values[i], units[i] = read_number(text, decimal)
-    return Readings(kinds[cells.codes], values[cells.codes], cells.relabel(units))
+    written = (
+        cells.relabel(units.tolist()) if units[others].any() else Cells.constant("", len(cells))
+    )
+    return Readings(kinds[cells.codes], values[cells.codes], written)
+
+
+def _are_plain(cells: Cells) -> Mask:
+    """For each distinct text. One search of them all is far quicker than a match of each."""
+    if cells.joined.count("\n") != len(cells.texts) - 1:  # a cell holds a line break
+        return np.zeros(len(cells.texts), bool)
+    lines, is_plain, line, start = f"\n{cells.joined}\n", np.ones(len(cells.texts), bool), 0, 0
+    for odd in _BEFORE_ODD_LINE.finditer(lines):
+        line, start = line + lines.count("\n", start, odd.start()), odd.start()
+        is_plain[line : line + 1] = False
+    return is_plain
 
 
 def substitute(values: Floats, kinds: Integers) -> Floats:
