@@ -39,11 +39,13 @@ def dng(linear_rgb, compression=None):
     buffer = io.BytesIO()
     with tifffile.TiffWriter(buffer) as file:
         file.write(flat(0, (32, 24)), subfiletype=1, subifds=1, extratags=tags, metadata=None)
-        file.write(pixels, photometric=34892, planarconfig="contig", extrasamples=[], metadata=None)
-    if compression:
-        buffer.seek(0)
-        with tifffile.TiffFile(buffer) as file:
-            file.pages[0].pages[0].tags["Compression"].overwrite(compression)
+        file.write(pixels, photometric="rgb", metadata=None)
+    buffer.seek(0)
+    with tifffile.TiffFile(buffer) as file:
+        sensor = file.pages[0].pages[0].tags
+        sensor["PhotometricInterpretation"].overwrite(tifffile.PHOTOMETRIC.LINEAR_RAW)
+        if compression:
+            sensor["Compression"].overwrite(compression)
     return buffer.getvalue()
 
 

@@ -64,8 +64,9 @@ def run(*command: object) -> None:
 def cost(*command: object) -> tuple[float, float]:
     """A command's seconds on the clock, and its peak memory in MB with all that it started."""
     start = time.perf_counter()
-    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     with peak_memory(lambda: [process, *process.children(recursive=True)]) as peak:
-        if process.wait():
-            raise subprocess.CalledProcessError(process.returncode, process.args)
+        _, notes = process.communicate()
+    if process.returncode:
+        raise RuntimeError(f"{process.args} failed: {notes.decode()}")
     return time.perf_counter() - start, peak[0] / 1e6
