@@ -135,10 +135,21 @@ def _distinct_rows(columns: Sequence[NDArray[Any]], length: int) -> tuple[Intege
     return codes, examples
 
 
+def _distinct_words(columns: list[NDArray[np.uint64]], length: int) -> tuple[Integers, Integers]:
+    """As `_distinct_rows`, by one hash of each row unless two different rows share theirs."""
+    hashes = np.zeros(length, np.uint64)
+    for column in columns:
+        hashes = (hashes ^ hashes >> np.uint64(32) ^ column) * _SCATTER
+    codes, examples = _distinct_rows([hashes], length)
+    if all((column[examples][codes] == column).all() for column in columns):
+        return codes, examples
+    return _distinct_rows(columns, length)
+
+
 def _distinct_bytes(values: NDArray[np.bytes_]) -> tuple[Integers, NDArray[np.object_]]:
     """They are compared eight bytes at a time, and decoded all at once without their zeros."""
     words = values.view(np.uint64).reshape(len(values), values.itemsize // 8).T
-    codes, examples = _distinct_rows([each * _SCATTER for each in words if each.any()], len(values))
+    codes, examples = _distinct_words([each for each in words if each.any()], len(values))
     letters = values[examples].view(np.uint8).reshape(len(examples), values.itemsize)
     kept = letters != 0
     kept[:, -1] = True
@@ -146,16 +157,19 @@ def _distinct_bytes(values: NDArray[np.bytes_]) -> tuple[Integers, NDArray[np.ob
     return codes, np.fromiter(texts, object, len(examples))
 
 
-def halves(texts: NDArray[np.object_], marks: bytes) -> tuple[Cells, Cells]:
-    """What comes before each text's first mark, and what after, without a step for each text.
+def halves(cells: Cells, marks: bytes) -> tuple[Cells, Cells]:
+    """What comes before each distinct text's first mark, and what after, all at once.
 
     For short ASCII texts; of any other, and of one with no mark, both halves are empty.
 
-    >>> [each.array().tolist() for each in halves(np.array(["a b c", "d"], object), b" ")]
+    >>> [each.array().tolist() for each in halves(Cells.of(["a b c", "d"]), b" ")]
     [['a', ''], ['b c', '']]
     """
+    texts = cells.texts
     lengths = np.fromiter(map(len, texts), np.int32, len(texts))
-    fits = (lengths <= _LONGEST_HALVED) & np.fromiter(map(str.isascii, texts), bool, len(texts))
+    fits = lengths <= _LONGEST_HALVED
+    if not cells.joined.isascii():
+        fits &= np.fromiter(map(str.isascii, texts), bool, len(texts))
     width = (lengths[fits].max(initial=0) // 8 + 1) * 8
     letters = (
         np.where(fits, texts, "").astype(f"S{width}").view(np.uint8).reshape(len(texts), width)

@@ -186,7 +186,7 @@ def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = No
 
 def _split_stamps(cells: Cells) -> tuple[Cells, Cells]:
     """Loggers write a million stamps, all different, out of few days and few clock times."""
-    days, clocks = halves(cells.texts, b" T")
+    days, clocks = halves(cells, b" T")
     is_odd = ~(days.test(_NUMERIC_DAY.fullmatch) & clocks.test(_STARTS_CLOCK.match))
     if is_odd.any():
         split, place = list(map(split_stamp, cells.texts[is_odd])), is_odd.cumsum() - 1
