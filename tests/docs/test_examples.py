@@ -10,7 +10,7 @@ from tests.docs.manual import PAGES, blocks
 
 # By how one of its lines starts. test_names.py still checks what these blocks name.
 NOT_RUN = {
-    "make demo": "it would install again; the server that it starts is started here",
+    "make ": "it would install and test again; the server of `make demo` is started here",
     "pip install": "it needs a clean environment, which tests/install makes",
     "DOMAIN=": "Caddy needs a public name",
     "limnolens train ph-fusion": "it needs long tables; tests/companions trains each study",
