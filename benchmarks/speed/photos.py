@@ -22,6 +22,7 @@ from limnolens.simulation.samples import render_sample
 
 TWELVE_MP, FORTY_EIGHT_MP, TWO_HUNDRED_MP = (4032, 3024), (8064, 6048), (16320, 12240)
 REAL_JPEGS = "pixel1.jpg", "pixel6pro_ultrahdr_pond.jpg", "pixel6pro_ultrahdr_sky.jpg"
+SMALLER_JPEGS = "iphone6_hdr_off.jpg", "nokia83_sea.jpg"  # 8 and 9 MP, for which no target is set
 REAL_HEICS = "iphone7_sea.heic", "iphone11pro_exif_at_eof.heic", "galaxy_s10plus.heic"
 PHOTOS_A_SITE = 10
 
@@ -49,15 +50,15 @@ def label(path: Path) -> str:
     return f"{path.name}, {path.stat().st_size / 1e6:.1f} MB"
 
 
-def one_jpeg(path: Path) -> Iterator[Figure]:
+def one_jpeg(path: Path, targets: tuple = (2.5, 1.4)) -> Iterator[Figure]:
     ours, plain, decode = fastest(
         lambda: analyse(path),
         lambda: baseline.features(str(path), 1),
         lambda: cv2.imread(str(path)),
         repeats=15,
     )
-    yield faster(label(path), ours, "the baseline", plain, 2.5)
-    yield faster("", ours, "`cv2.imread`", decode, 1.4)
+    yield faster(label(path), ours, "the baseline", plain, targets[0])
+    yield faster("", ours, "`cv2.imread`", decode, targets[1])
 
 
 def one_sample(paths: Sequence[Path]) -> Figure:
@@ -113,6 +114,8 @@ def figures() -> Iterator[Figure]:
         noisy = rendered(folder / "rendered-12mp-noisy.jpg", TWELVE_MP, phone=Phone(noise=0.035))
         for path in small, noisy, rendered(folder / "rendered-48mp.jpg", FORTY_EIGHT_MP), *phones:
             yield from one_jpeg(path)
+        for path in real(*SMALLER_JPEGS):
+            yield from one_jpeg(path, targets=(None, None))
         yield from map(one_heic, [as_heic(noisy), *real(*REAL_HEICS)])
         yield from largest(small)
         yield from campaign("rendered", [small])

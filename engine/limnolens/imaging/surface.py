@@ -73,8 +73,9 @@ class _Blobs:
         _, self.labels, stats, centres = cv2.connectedComponentsWithStats(
             found.differs.view(np.uint8)
         )
-        self._members = np.flatnonzero(found.differs)
-        self._owners = self.labels.take(self._members).astype(np.intp)
+        # Sums go by runs of one label, which are far fewer than the pixels.
+        self._runs = np.flatnonzero(np.diff(self.labels.ravel(), prepend=-1) != 0)
+        self._owners = self.labels.take(self._runs).astype(np.intp)
         height, width = view.field.shape
         left, top, across, down, self.area = stats.T
         self.broad = self.area > _BROAD_SHARE * view.field.size
@@ -112,7 +113,8 @@ class _Blobs:
         return kinds
 
     def _mean(self, values: Pixels) -> Floats:
-        sums = np.bincount(self._owners, values.take(self._members), len(self.area))
+        by_run = np.add.reduceat(values.astype(np.float32, copy=False).ravel(), self._runs)
+        sums = np.bincount(self._owners, by_run, len(self.area))
         return np.asarray(sums / np.maximum(self.area, 1))
 
 
