@@ -11,7 +11,7 @@ from benchmarks.made_up_survey import PARAMETERS, colour_of, survey
 from benchmarks.speed.measuring import BASELINE, LIMNOLENS, Figure, faster, fastest, run
 from limnolens import TrainOptions, load_model, load_standard, train
 from limnolens.imaging.features import colour_features
-from limnolens.inference.estimates import SampleColour, estimate_sample
+from limnolens.inference.from_colour import SampleColour, estimate_sample
 from limnolens.modelling.candidates import FOREST
 from limnolens.simulation.samples import render_sample
 from limnolens.studies.colour_forest import STUDY

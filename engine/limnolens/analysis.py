@@ -19,7 +19,8 @@ from limnolens.files import StrPath
 from limnolens.imaging.forel_ule import colour_name, forel_ule, hue_angle
 from limnolens.imaging.screening import Problem
 from limnolens.inference.companions import estimate_companions
-from limnolens.inference.estimates import Estimate, SampleColour, estimate_sample
+from limnolens.inference.estimates import Estimate
+from limnolens.inference.from_colour import SampleColour, estimate_sample
 from limnolens.inference.model import Model, load_model
 from limnolens.photos import srgb
 from limnolens.photos.reading import read_file

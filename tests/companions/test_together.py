@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from limnolens.inference.companions import estimate_companions
-from limnolens.inference.estimates import Estimate, measured_estimate
+from limnolens.inference.estimates import Estimate
+from limnolens.inference.measured import measured_estimate
 from limnolens.inference.model import load_model
 from tests.companions import made_up
 from tests.service.support import Deployment, Lake, answer, by_parameter, rendered

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from limnolens.chemistry.standards import Limit, load_standard
 from limnolens.inference.decisions import decide
-from limnolens.inference.estimates import measured_estimate
 from limnolens.inference.inputs import ColourInputs, Scale
 from limnolens.inference.intervals import Intervals
+from limnolens.inference.measured import measured_estimate
 from limnolens.inference.reasons import shapley_values
 
 AT_MOST_5, AT_LEAST_5, PH = Limit(maximum=5), Limit(minimum=5), Limit(minimum=6, maximum=8.5)

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.made_up_survey import colour_of, survey
 from limnolens.chemistry.standards import Standard
 from limnolens.errors import InputError
-from limnolens.inference.estimates import SampleColour, estimate_sample
+from limnolens.inference.from_colour import SampleColour, estimate_sample
 from limnolens.inference.model import Model, load_model
 from limnolens.modelling.folder import check_destination, write_model
 from limnolens.studies.confirmation import confirm_model

@@ -16,7 +16,8 @@ from pydantic import Field
 from sqlalchemy import exists
 
 from limnolens.inference.card import HELD_OUT_FILE, TargetCard
-from limnolens.inference.estimates import STARTER_NAME, Estimate
+from limnolens.inference.estimates import Estimate
+from limnolens.inference.from_colour import STARTER_NAME
 from limnolens.inference.model import Model
 from limnolens_api.services import models
 from limnolens_api.services.caller import Caller

@@ -14,7 +14,8 @@ from limnolens.chemistry.standards import Standard
 from limnolens.examination import Examination
 from limnolens.geodesy import point
 from limnolens.imaging.screening import Problem
-from limnolens.inference.estimates import Estimate, measured_estimate
+from limnolens.inference.estimates import Estimate
+from limnolens.inference.measured import measured_estimate
 from limnolens.inference.model import Model
 from limnolens.protocol import FieldNotes
 from limnolens.results import SampleResult

@@ -17,10 +17,10 @@ from limnolens.inference.estimates import (
     Estimate,
     blank_estimate,
     estimate_target,
-    takes_photos,
     with_chance,
 )
 from limnolens.inference.formula import Formula
+from limnolens.inference.from_colour import takes_photos
 from limnolens.inference.inputs import Column
 from limnolens.inference.intervals import COVERAGE
 from limnolens.inference.model import Model

@@ -15,7 +15,7 @@ MethodName = Literal[
 
 
 class MapOptions(BaseModel):
-    """Only `value` is needed. docs/commands.md describes each option."""
+    """Only `value` is needed. `limnolens map --help` describes each option."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

@@ -51,7 +51,7 @@ def analyse(
     """Screen one sample's photos, and estimate what is in the water."""
     from limnolens import analysis
     from limnolens.chemistry.standards import load_standard
-    from limnolens.inference.estimates import read_reading
+    from limnolens.inference.measured import read_reading
     from limnolens.protocol import FieldNotes
     from limnolens_api.cli.sample_text import sample_text
 

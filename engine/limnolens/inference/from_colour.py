@@ -1,0 +1,139 @@
+"""From one sample's colour to its estimates: which model answers for which parameter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from limnolens.arrays import Floats
+from limnolens.chemistry.parameters import PARAMETERS
+from limnolens.chemistry.standards import Limit, Standard
+from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES, colour_features
+from limnolens.inference.card import TargetCard
+from limnolens.inference.estimates import (
+    NO_COMPLIES,
+    Estimate,
+    estimate_target,
+    filled_in,
+    one_sided,
+)
+from limnolens.inference.inputs import Calibration, ColourInputs, Scale
+from limnolens.inference.intervals import Intervals
+from limnolens.inference.model import Model
+from limnolens.inference.starter import STARTER_PARAMETERS, starter_estimate
+
+STARTER_NAME = "starter"
+_PHOTO_COLUMNS = (*REFLECTANCE_NAMES, *FEATURE_NAMES)
+
+
+@dataclass(frozen=True)
+class SampleColour:
+    """The accepted photos of one sample, calibrated in one way."""
+
+    #: Linear sRGB, shape (photos, 3).
+    reflectance: Floats
+    calibration: Calibration
+    sky_corrected: bool = False
+    day: date | None = None
+    devices: tuple[str, ...] = ()
+    #: A factor on the interval's half-width, where the calibration was strained.
+    widen: float = 1.0
+
+
+def estimate_sample(
+    models: Sequence[Model], colours: Sequence[SampleColour], standard: Standard | None
+) -> tuple[list[Estimate], list[str]]:
+    """One estimate a parameter, and why any model of photos was not applied.
+
+    Where several models give a parameter, the first reliable answer stands.
+    """
+    limits = standard.limits if standard else {}
+    colours = [colour for colour in colours if len(colour.reflectance)]
+    with_card = [colour for colour in colours if colour.calibration == "card"]
+    by_starter = STARTER_PARAMETERS if with_card else ()
+    found: dict[str, Estimate] = {}
+    notes = []
+    for model in _of_this_calibration(models, colours):
+        colour = next((each for each in colours if _applies(model, each)), None)
+        if colour is None:
+            notes.append(f"Model {model.name} was not applied: {_why_not(model, colours)}.")
+            continue
+        for target in model.card.numbers.values():
+            key = target.parameter or target.name
+            if key in by_starter and target.beats_starter is False:
+                notes.append(f"Model {model.name} does not beat the starter model for {key}.")
+            elif key not in found or found[key].decision == "unreliable":
+                found[key] = _from_colour(model, target, colour, limits.get(key))
+    for key in by_starter:
+        if key not in found:
+            best = max(with_card, key=lambda each: each.sky_corrected)
+            found[key] = _from_starter(key, best, limits.get(key))
+    return list(found.values()), notes
+
+
+def _from_colour(
+    model: Model, target: TargetCard, colour: SampleColour, limit: Limit | None
+) -> Estimate:
+    values = np.asarray(colour.reflectance, dtype=float)
+    if not isinstance(model.card.inputs, ColourInputs):
+        wanted = [_PHOTO_COLUMNS.index(column.name) for column in model.card.inputs.columns]
+        values = np.hstack([values, colour_features(values)])[:, wanted]
+    estimate = estimate_target(model, target, values, limit, colour.day, colour.widen)
+    new_phone = model.card.devices and set(colour.devices) - set(model.card.devices)
+    if new_phone and estimate.decision != "unreliable":
+        estimate.note = f"{estimate.note} The model was not trained on this phone.".strip()
+    return estimate
+
+
+def takes_photos(model: Model) -> bool:
+    columns = model.card.inputs.columns
+    return bool(model.card.numbers) and all(column.name in _PHOTO_COLUMNS for column in columns)
+
+
+def _of_this_calibration(models: Sequence[Model], colours: Sequence[SampleColour]) -> list[Model]:
+    """Beside a model for these photos, one for another calibration needs no word of excuse."""
+    models = list(filter(takes_photos, models))
+    present = {colour.calibration for colour in colours}
+    if any(model.card.calibration in present for model in models):
+        return [model for model in models if model.card.calibration in {*present, None}]
+    return models
+
+
+def _applies(model: Model, colour: SampleColour) -> bool:
+    trained = model.card.calibration, model.card.sky_corrected
+    return trained == (colour.calibration, colour.sky_corrected)
+
+
+def _why_not(model: Model, colours: Sequence[SampleColour]) -> str:
+    card = model.card
+    if card.calibration is None:
+        return "its table did not say how the photos were calibrated; train with --calibration"
+    if card.calibration not in {colour.calibration for colour in colours}:
+        found = colours[0].calibration if colours else "none"
+        return f"it needs calibration {card.calibration}, and this sample has {found}"
+    return (
+        "it needs a sky photo" if card.sky_corrected else "it needs colour without sky correction"
+    )
+
+
+def _from_starter(parameter: str, colour: SampleColour, limit: Limit | None) -> Estimate:
+    found = starter_estimate(parameter, colour.reflectance, colour.sky_corrected, colour.widen)
+    blank = Estimate(
+        parameter=parameter,
+        unit=PARAMETERS[parameter].unit,
+        decision="unreliable",
+        model=STARTER_NAME,
+        limit=limit,
+        confirmed=False,
+        indicative=True,
+        note="This colour is unlike any that the starter model was fitted on.",
+    )
+    if found is None:
+        return blank
+    if found.value is None or found.high is None:
+        return one_sided(blank, found.low, found.high)
+    blank.note = f"Indicative: the starter model was fitted on other lakes, {NO_COMPLIES}."
+    centre, half_width = np.log([[found.value], [found.high / found.value]])
+    estimate = filled_in(blank, Intervals(Scale(log=True), centre, half_width, confirmed=False))
+    return estimate.model_copy(update={"low": found.low})
