@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from limnolens.chemistry.cells import Cells
-from limnolens.chemistry.dates import read_stamps, read_time
+from limnolens.chemistry.date_columns import read_stamps
+from limnolens.chemistry.dates import read_time
 
 DAYS = st.dates(date(1970, 1, 1), date(2025, 12, 31))
 CLEAR_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d-%b-%y", "%a, %b %d, %Y"]
@@ -92,3 +93,40 @@ def test_odd_cells_among_a_loggers_stamps():
     read = stamps("13/4/2025 1:05:00 PM", "", "2025-04-14T09:00+02:00", "15 août 2025 9h30", "err")
     assert read.dates.array().tolist() == ["2025-04-13", "", "2025-04-14", "2025-08-15", ""]
     assert read.times.array().tolist() == ["13:05:00", "", "09:00:00+02:00", "09:30:00", ""]
+
+
+@given(
+    st.lists(
+        st.dates(date(2024, 1, 1), date(2024, 12, 31)),
+        min_size=2,
+        max_size=5,
+        unique_by=lambda day: day.day,
+    ),
+    st.sampled_from(["{d:02}/{m:02}/{y:02}", "{y:02}-{m:02}-{d:02}"]),
+    st.integers(1, 31),
+    st.integers(1, 12),
+    st.integers(0, 99),
+)
+def test_one_mistyped_date_moves_no_other_to_another_year(days, spelling, d, m, y):
+    texts = [spelling.format(d=day.day, m=day.month, y=24) for day in days]
+    read = stamps(*texts, spelling.format(d=d, m=m, y=y))
+    assert {read.dates[row][:4] for row in range(len(days))} <= {"", "2024"}
+
+
+def test_a_day_that_the_month_lacks_is_the_only_one_held_back():
+    read = stamps("15/03/24", "22/03/24", "30/04/24", "31/04/24")
+    assert read.dates.array().tolist() == ["2024-03-15", "2024-03-22", "2024-04-30", ""]
+
+
+@pytest.mark.parametrize(
+    ("hint", "cells", "days"),
+    [
+        ("YYYY-MM-DD", ["15/03/2024"], ["2024-03-15"]),
+        ("YYYY-MM-DD", ["15/03/24"], []),
+        ("dd/mm/yyyy", ["3/4/2024", "3/15/2024"], ["2024-03-15"]),
+    ],
+)
+def test_cells_that_a_spreadsheet_rewrote_under_their_header(imported, hint, cells, days):
+    found = imported(f"Site,Date ({hint}),pH\n" + "".join(f"A,{cell},7\n" for cell in cells))
+    assert found.results["date"].tolist() == days
+    assert len(found.problems) == len(cells) - len(days)

@@ -128,6 +128,14 @@ def test_a_position_in_one_column(save, header, cell):
     assert position == [[-6.5], [79.25]]
 
 
+@pytest.mark.parametrize("typo", ["521.2, 5.14", "152.1, 5.14", "5.14 E, 52.1 N"])
+@pytest.mark.parametrize(("header", "latitudes"), [("lat, lon", [52.1, 52.2]), ("GPS", [])])
+def test_one_odd_position_does_not_swap_the_others(imported, header, latitudes, typo):
+    found = imported(f"site;{header};pH\nA;52.1, 5.12;7\nB;52.2, 5.13;7\nC;{typo};7\n")
+    assert found.results.reindex(columns=["latitude"])["latitude"].dropna().tolist() == latitudes
+    assert any(header in note for note in found.notes) == (not latitudes)
+
+
 def test_a_position_that_could_be_either_way_round_is_not_read(save):
     table = read_table(save("site;GPS;pH\nA;5.1, 52.1;7\n"))
     assert table.role("latitude") is None

@@ -67,7 +67,7 @@ def shown_orders(text: str, pair: tuple[str, str]) -> set[str]:
     if text.upper().startswith("POINT"):  # well-known text, as GIS programs export it
         return {"longitude"}
     signs = {
-        "latitude": re.search("[NS]", first) or abs(read_degrees(second)) > 90,
-        "longitude": re.search("[NS]", second) or abs(read_degrees(first)) > 90,
+        "latitude": re.search("[NS]", first) or 90 < abs(read_degrees(second)) <= 180,
+        "longitude": re.search("[NS]", second) or 90 < abs(read_degrees(first)) <= 180,
     }
     return {axis for axis, is_shown in signs.items() if is_shown}

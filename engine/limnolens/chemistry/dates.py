@@ -1,16 +1,11 @@
-"""Dates and times as people and spreadsheets write them. Their order is never guessed."""
+"""A date or a time as people and spreadsheets write it."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Literal
 
-from limnolens.arrays import Mask
-from limnolens.chemistry.cells import Cells, halves
 from limnolens.chemistry.names import fold
-from limnolens.chemistry.numbers import EMPTY_WORDS
 
 DateOrder = Literal["day-first", "month-first", "year-first"]
 
@@ -48,20 +43,8 @@ _STAMP = re.compile(
     r"(.*?\d\.?),?(?:T|\s+(?:at |- )?)(\d\d?(?:[:h]\d\d|\.\d\d$|\s?[aApP][mM]$|\d{4}Z?$).*)"
 )
 _ISO_STAMP = re.compile(r"[0-9]{4}-..-..[T ]..:")
-_NUMERIC_DAY = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}")
-_STARTS_CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _YEARS = range(1850, 2100)
-
-
-@dataclass(frozen=True)
-class Stamps:
-    """ISO dates and clock times, empty where there is none or it could not be read."""
-
-    dates: Cells
-    times: Cells
-    unreadable: Mask
-    ambiguous: Mask
 
 
 @lru_cache(maxsize=1024)
@@ -168,56 +151,3 @@ def is_date(text: str) -> bool:
     """Whether this is a whole date, written so that it is no plain number."""
     days = read_date(split_stamp(text)[0]).values()
     return any(len(day) == 10 for day in days) and not re.fullmatch(r"\d+([.,]\d+)?", text)
-
-
-def read_stamps(cells: Cells, order: DateOrder | None, months: Cells | None = None) -> Stamps:
-    """A column of dates. Other cells, or a column that names each month, may settle the order."""
-    days, clocks = _split_stamps(cells)
-    meanings = [read_date(text) for text in days.texts]
-    orders: set[DateOrder | None] = {order} if order else _orders_that_fit(meanings)
-    if len(orders) > 1 and months is not None:
-        orders = {each for each in orders if _agrees(days, meanings, each, months)} or orders
-    options = [_options(meaning, orders, strict=order is not None) for meaning in meanings]
-    counts = days.spread(map(len, options), int)
-    dates = days.relabel([each.pop() if len(each) == 1 else "" for each in options])
-    times = clocks.map(lambda text: read_time(text) or "")
-    return Stamps(dates, times, (counts == 0) & ~days.test(EMPTY_WORDS.fullmatch), counts > 1)
-
-
-def _split_stamps(cells: Cells) -> tuple[Cells, Cells]:
-    """Loggers write a million stamps, all different, out of few days and few clock times."""
-    days, clocks = halves(cells, b" T")
-    is_odd = ~(days.test(_NUMERIC_DAY.fullmatch) & clocks.test(_STARTS_CLOCK.match))
-    if is_odd.any():
-        split, place = list(map(split_stamp, cells.texts[is_odd])), is_odd.cumsum() - 1
-        days = days.replace(is_odd, Cells.of([day for day, _ in split]).at(place))
-        clocks = clocks.replace(is_odd, Cells.of([clock for _, clock in split]).at(place))
-    return days.at(cells.codes), clocks.at(cells.codes)
-
-
-def _orders_that_fit(meanings: Iterable[dict[DateOrder | None, str]]) -> set[DateOrder | None]:
-    """25/03/18 may be of 2025, but no sample is of a year still to come."""
-    orders: set[DateOrder | None] = {"day-first", "month-first", "year-first"}
-    latest = ""
-    for meaning in meanings:
-        if meaning and None not in meaning:
-            orders &= meaning.keys()
-            latest = max(latest, meaning.get("year-first", ""))
-    is_to_come = latest[:4] > str(date.today().year) and len(orders) > 1
-    return orders - {"year-first"} if is_to_come else orders
-
-
-def _agrees(
-    days: Cells, meanings: list[dict[DateOrder | None, str]], order: DateOrder | None, months: Cells
-) -> bool:
-    read = days.spread((int(meaning.get(order, "")[5:7] or 0) for meaning in meanings), int)
-    named = months.spread((month_number(text) or 0 for text in months.texts), int)
-    return bool(((read == named) | (read == 0) | (named == 0)).all())
-
-
-def _options(
-    meaning: dict[DateOrder | None, str], orders: set[DateOrder | None], strict: bool
-) -> set[str]:
-    """A column that mixes orders settles nothing, so each cell stands alone."""
-    fitting = {iso for order, iso in meaning.items() if order is None or order in orders}
-    return fitting if fitting or strict else set(meaning.values())

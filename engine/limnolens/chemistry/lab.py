@@ -168,7 +168,11 @@ def _notes(
 ) -> list[str]:
     sheet = columns.sheet
     ignored = [
-        h for h in sheet.columns if entries[h].role == "ignore" and sheet.columns[h].texts.any()
+        header
+        for header, cells in sheet.columns.items()
+        if entries[header].role == "ignore"
+        and header != sheet.position_header
+        and cells.texts.any()
     ]
     if columns.is_long and len(ignored) > _SHOWN_HEADERS:
         ignored[_SHOWN_HEADERS:] = ["..."]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from limnolens.arrays import Mask
 from limnolens.chemistry.cells import Cells
-from limnolens.chemistry.dates import read_stamps
+from limnolens.chemistry.date_columns import read_stamps
 from limnolens.chemistry.names import words
 from limnolens.chemistry.samples import QUALITY_CONTROL
 from limnolens.errors import InputError

@@ -30,18 +30,20 @@ def with_pairs_split(sheet: Sheet) -> Sheet:
 def _split(
     sheet: Sheet, header: str, pairs: dict[str, tuple[str, str]], named_first: str | None
 ) -> Sheet:
-    shown = set().union(*(shown_orders(*each) for each in pairs.items()))
-    firsts = shown if len(shown) == 1 else {named_first} if named_first else set()
-    if not firsts:
+    shown = {text: shown_orders(text, pair) for text, pair in pairs.items()}
+    # Most cells must show it, or one typo would swap every position.
+    proven = [axis for axis in _AXES if 2 * list(shown.values()).count({axis}) > len(pairs)]
+    if not (first := proven[0] if proven else named_first):
         note = (
             f"{sheet.source}: column {header!r} does not show whether latitude or longitude comes "
             'first, so it was not read; head it "lat, lon" or "lon, lat"'
         )
         return replace(sheet, notes=[*sheet.notes, note])
-    cells, axes = sheet.columns[header], _AXES if "latitude" in firsts else _AXES[::-1]
-    # What is no pair stays in both columns, and is reported there.
+    cells, axes = sheet.columns[header], _AXES if first == "latitude" else _AXES[::-1]
+    pairs = {text: pair for text, pair in pairs.items() if axes[1] not in shown[text]}
+    # What is no pair in that order stays in both columns, and is reported there.
     added = {
         axis: cells.relabel([pairs[t][at] if t in pairs else t and f"({t})" for t in cells.texts])
         for at, axis in enumerate(axes)
     }
-    return replace(sheet, columns=sheet.columns | added)
+    return replace(sheet, columns=sheet.columns | added, position_header=header)

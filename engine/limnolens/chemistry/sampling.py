@@ -9,7 +9,8 @@ from limnolens.arrays import Floats, Mask
 from limnolens.chemistry.cells import Cells, combinations
 from limnolens.chemistry.columns import Columns
 from limnolens.chemistry.coordinates import read_degrees
-from limnolens.chemistry.dates import DateOrder, Stamps, read_stamps, read_time, split_stamp
+from limnolens.chemistry.date_columns import Stamps, read_stamps
+from limnolens.chemistry.dates import DateOrder, read_time, split_stamp
 from limnolens.chemistry.flags import (
     is_not_water,
     read_flag,
@@ -30,7 +31,7 @@ AMBIGUOUS_DATE = (
 _ORDER_HINTS: dict[DateOrder, str] = {
     "day-first": r"\b(dd?|tt|jj)\W?mm?\W?[yaj]{2}",
     "month-first": r"\bmm?\W?dd?\W?[yaj]{2}",
-    "year-first": r"\by{2,4}\W?mm?\W?dd?\b",
+    "year-first": r"\byy\W?mm?\W?dd?\b",  # A year in four digits shows its own place.
 }
 _LARGEST_DEGREES = {"latitude": 90, "longitude": 180}
 
@@ -127,7 +128,7 @@ def column_stamps(columns: Columns, header: str) -> Stamps:
     label = columns.sheet.label(header).lower()
     hinted = next((order for order, hint in _ORDER_HINTS.items() if re.search(hint, label)), None)
     months = columns.cells("month") if columns.header("month") else None
-    return read_stamps(columns.sheet.columns[header], columns.mapping.date_order or hinted, months)
+    return read_stamps(columns.sheet.columns[header], columns.mapping.date_order, months, hinted)
 
 
 def _dates_and_times(columns: Columns, problems: list[Problem]) -> tuple[Cells, Cells, Mask]:

@@ -27,6 +27,8 @@ class Sheet:
     header_rows: dict[str, int] = field(default_factory=dict)
     #: The unit of a title or footnote such as "All results in µg/L".
     general_unit: str = ""
+    #: A column of whole positions, which was split into latitude and longitude.
+    position_header: str = ""
     name: str = ""
     separator: str = ""
     notes: list[str] = field(default_factory=list)

@@ -9,7 +9,7 @@ import pandas as pd
 from limnolens.arrays import Integers, Mask
 from limnolens.chemistry.column_mapping import ColumnMapping
 from limnolens.chemistry.columns import identify_columns, loosely
-from limnolens.chemistry.dates import Stamps
+from limnolens.chemistry.date_columns import Stamps
 from limnolens.chemistry.layout import read_sheets
 from limnolens.chemistry.main_sheet import main_sheet
 from limnolens.chemistry.measurements import (
