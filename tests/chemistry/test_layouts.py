@@ -164,6 +164,8 @@ FORMATTED = [
     [("Site", ""), ("DO (% sat)", ""), ("TP (mg/L)", "")],
     [("A", ""), (0.95, "0%"), (0.01, '"<"0.00')],
     [("B", ""), (88, '0" %"'), (0.02, "0.00")],
+    [("C", ""), (90, '[<1]"<1";0'), (0.003, '[Red][<0.005]" <0.005";0.000')],
+    [("D", ""), (91, "0"), (0, '0.00;-0.00;"<0.005"')],
 ]
 
 
@@ -187,7 +189,9 @@ def formatted_ods(path):
     def cell(value, code):
         kind = {"": "string", "0%": "percentage"}.get(code, "float")
         number = f' office:value="{value}"' * bool(code)
-        text = f"<text:p>{'&lt;' * ('<' in code)}{value}</text:p>"
+        signed = {0.01: "&lt;0.01", 0.003: "<text:s/>&lt;0.005", 0: "&lt;0.005"}
+        comment = "<office:annotation><text:p>&gt;1 day old</text:p></office:annotation>"
+        text = f"{comment * bool(code)}<text:p>{signed.get(value, value)}</text:p>"
         return f'<table:table-cell office:value-type="{kind}"{number}>{text}</table:table-cell>'
 
     rows = ["".join(cell(*each) for each in row) for row in FORMATTED]
@@ -202,7 +206,8 @@ def formatted_ods(path):
 def test_a_cell_means_what_its_format_shows(tmp_path, write):
     write(tmp_path / "lab")
     found = [row[3:] for row in rows_of(tmp_path / "lab")]
-    assert found == [(95, ""), (0.01, "<"), (88, ""), (0.02, "")]
+    assert found[:4] == [(95, ""), (0.01, "<"), (88, ""), (0.02, "")]
+    assert found[4:] == [(90, ""), (0.005, "<"), (91, ""), (0.005, "<")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -212,11 +217,15 @@ def test_accents_survive_among_many_numbers(save, site, encoding):
     assert set(read_lab(str(save(text, encoding=encoding))).results["site"]) == {site}
 
 
-def test_another_code_page_is_named_in_a_mapping(save):
-    path = save("Станция;Мутность\nПляж;5\n", encoding="cp1251")
-    assert "UTF-8" in read_lab(path).problems[0].message
-    results = read_lab(path, ColumnMapping(encoding="cp1251")).results
-    assert results[["site", "value"]].values.tolist() == [["Пляж", 5]]
+@pytest.mark.parametrize(
+    ("encoding", "site"), [("cp1251", "Плотина"), ("gbk", "东湖北岸"), ("utf-16-le", "Weir")]
+)
+def test_another_encoding_is_refused_until_a_mapping_names_it(save, encoding, site):
+    path = save(f"Site;Turbidity\n{site};5\n", encoding=encoding)
+    with pytest.raises(InputError, match="another encoding"):
+        read_lab(path)
+    results = read_lab(path, ColumnMapping(encoding=encoding)).results
+    assert results[["site", "value"]].values.tolist() == [[site, 5]]
 
 
 def test_late_cells_longer_than_the_first_are_read_whole(imported):

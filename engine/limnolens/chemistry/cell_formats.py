@@ -4,30 +4,41 @@ Calamine does not give formats, so such cells are turned into the text that they
 """
 
 import io
+import operator
 import re
 from xml.etree import ElementTree
-from xml.sax.saxutils import escape, unescape
+from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
 from limnolens.chemistry.numbers import TWO_WAY
 
 _STYLES = "xl/styles.xml"
 _BUILT_IN = {"9": "0%", "10": "0.00%"}  # ECMA-376 part 1, 18.8.30
-_SIGN = re.compile(r'["\\]?([<>])')
+_CONDITION = re.compile(r"\[([<>=]+)(-?\d*\.?\d+)\]")
+_COMPARISONS = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "=": operator.eq, "<>": operator.ne,
+}  # fmt: skip
+_UNSEEN = re.compile(r'\[[^]]*\]|[_*].|["\\ ]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
 _NUMBER = rb"-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 _NUMBER_CELL = re.compile(
     rb'<c (r="\w+") s="(\d+)"(?: t="n")?>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?'
     rb"<v>(%s)</v>" % _NUMBER
 )
-# A cell's attributes, and the sign that its text starts with. Attributes come in any order.
-_ODS_CELL = re.compile(rb"<table:table-cell ([^>]*>)(?=(?:\s*<text:p>(&[lg]t;))?)")
+# A cell's attributes, which come in any order, and its text if that starts with a sign.
+_ODS_CELL = re.compile(
+    rb"<table:table-cell ([^>]*>)(?=(?:"
+    rb"\s*(?:<office:annotation(?:(?!<table:).)*?</office:annotation>)?+"
+    rb"\s*<text:p>(?:\s|<text:s\b[^>]*>)*(&[lg]t;[^<\"]*))?)",
+    re.DOTALL,
+)
 _ODS_VALUE = re.compile(rb'office:value="(%s)"' % _NUMBER)
 _ODS_TYPE = re.compile(rb'office:value-type="\w+"')
 
 
 def marked_styles(book: ZipFile) -> dict[int, str]:
-    """The mark that each style adds, if any: "<", ">" or "%"."""
+    """The format code of each style that may add "<", ">" or "%"."""
     if _STYLES not in book.namelist():
         return {}
     styles = ElementTree.fromstring(book.read(_STYLES))
@@ -36,29 +47,41 @@ def marked_styles(book: ZipFile) -> dict[int, str]:
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     used = (codes.get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {style: mark for style, code in enumerate(used) if (mark := _mark(code))}
+    return {style: code for style, code in enumerate(used) if set("<>%") & set(code)}
 
 
-def _mark(code: str) -> str:
+def _marked(value: float, code: str) -> str | None:
+    """The text that a number shows, if its format adds a mark.
+
+    >>> [_marked(0.2, code) for code in ("0%", '0" %"', '" <"0.0', '[<0.5]"<0.5";0', "[<1]0.0;0")]
+    ['20%', None, '<0.2', '<0.5', None]
     """
-    >>> [_mark(code) for code in ("0.0%", '0.0" %"', '"<"0.00', "[<1]0.00;0")]
-    ['%', '', '<', '']
-    """
-    if sign := _SIGN.match(code):
-        return sign[1]
-    return "%" if "%" in _LITERAL.sub("", code) else ""
+    section = _section(value, code)
+    seen, unquoted = _UNSEEN.sub("", section), _LITERAL.sub("", section)
+    if seen.startswith(("<", ">")):
+        return seen[0] + certain_text(value) if re.search("(?i)[0#?]|general", unquoted) else seen
+    return _percent(value) if "%" in unquoted else None
 
 
-def _shown(number: bytes | float, mark: str) -> str:
-    value = float(number)
-    return f"{certain_text(value * 100)}%" if mark == "%" else mark + certain_text(value)
+def _section(value: float, code: str) -> str:
+    """A format's sections go by their conditions, or are for above, below and at zero."""
+    sections = code.split(";")
+    if not _CONDITION.search(code):
+        place = 0 if value > 0 else 1 if value < 0 else 2
+        return sections[place if place < len(sections) else 0]
+    for section in sections:
+        test = _CONDITION.search(section)
+        if not test or _COMPARISONS.get(test[1], operator.eq)(value, float(test[2])):
+            return section
+    return ""
 
 
-def xlsx_with_marks(sheet_xml: bytes, marks: dict[int, str]) -> bytes:
+def xlsx_with_marks(sheet_xml: bytes, codes: dict[int, str]) -> bytes:
     def shown(cell: re.Match[bytes]) -> bytes:
-        if (mark := marks.get(int(cell[2]))) is None:
+        code = codes.get(int(cell[2]))
+        if not (text := code and _marked(float(cell[3]), code)):
             return cell[0]
-        return b'<c %s t="str"><v>%s</v>' % (cell[1], escape(_shown(cell[3], mark)).encode())
+        return b'<c %s t="str"><v>%s</v>' % (cell[1], escape(text).encode())
 
     return _NUMBER_CELL.sub(shown, sheet_xml)
 
@@ -67,10 +90,10 @@ def ods_with_marks(content_xml: bytes) -> bytes:
     """ODS keeps the text that a cell shows beside its number."""
 
     def shown(cell: re.Match[bytes]) -> bytes:
-        mark = "%" if b'value-type="percentage"' in cell[1] else unescape((cell[2] or b"").decode())
-        if not (mark and (number := _ODS_VALUE.search(cell[1]))):
+        is_share = b'value-type="percentage"' in cell[1]
+        if not ((is_share or cell[2]) and (number := _ODS_VALUE.search(cell[1]))):
             return cell[0]
-        text = b'office:string-value="%s"' % escape(_shown(number[1], mark)).encode()
+        text = b'office:string-value="%s"' % (cell[2] or _percent(float(number[1])).encode())
         return _ODS_TYPE.sub(b'office:value-type="string"', cell[0]).replace(number[0], text)
 
     return _ODS_CELL.sub(shown, content_xml)
@@ -81,17 +104,22 @@ def xls_marked_cells(data: bytes) -> dict[str, dict[tuple[int, int], str]]:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
-    codes = {key: each.format_str or "" for key, each in book.format_map.items()}
-    marks = [_mark(codes.get(style.format_key, "")) for style in book.xf_list]
+    formats = {key: each.format_str or "" for key, each in book.format_map.items()}
+    codes = [formats.get(style.format_key, "") for style in book.xf_list]
     return {
         sheet.name: {
-            (row, column): _shown(cell.value, marks[cell.xf_index])
+            (row, column): text
             for row, cells in enumerate(sheet.get_rows())
             for column, cell in enumerate(cells)
-            if cell.ctype == xlrd.XL_CELL_NUMBER and marks[cell.xf_index]
+            if cell.ctype == xlrd.XL_CELL_NUMBER
+            and (text := _marked(cell.value, codes[cell.xf_index]))
         }
         for sheet in book.sheets()
     }
+
+
+def _percent(share: float) -> str:
+    return f"{certain_text(share * 100)}%"
 
 
 def certain_text(number: float) -> str:

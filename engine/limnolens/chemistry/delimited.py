@@ -20,6 +20,8 @@ from limnolens.errors import InputError
 
 # Other code pages cannot be told from cp1252 by a few letters among numbers.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+# Another script or UTF-16 with no byte-order mark, as they come out of those.
+_GARBLED_LETTERS, _GARBLED_UTF_16 = re.compile("[¡-þ]{5}"), re.compile("(?:\0[^\0]){5}")
 _SAMPLED_ROWS = 2000
 _SPARE_BYTES, _LONGEST_FIXED = 3, 64
 
@@ -114,10 +116,15 @@ def decode(data: bytes, source: str, encoding: str | None) -> str:
     fitting = charset_normalizer.from_bytes(data, threshold=np.inf, cp_isolation=choices)
     # The best-looking one would now and then garble valid UTF-8, such as Île.
     decoded = min(fitting, key=lambda each: each.encoding == "cp1252", default=None)
-    if decoded is None:
+    if decoded is None or (not encoding and _is_garbled(str(decoded), decoded.encoding)):
         raise InputError(
             f"{source}: this is not a table, or its text is in another encoding; save it as XLSX "
             "or as CSV in UTF-8"
         )
     # The parser would cut a cell short at a NUL, which loggers leave when their power fails.
     return str(decoded).replace("\0", " ")
+
+
+def _is_garbled(text: str, encoding: str) -> bool:
+    in_another_script = encoding == "cp1252" and _GARBLED_LETTERS.search(text)
+    return bool(in_another_script or _GARBLED_UTF_16.search(text[:100]))
