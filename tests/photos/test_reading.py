@@ -144,6 +144,19 @@ def test_a_jpeg_that_lost_bytes_inside_is_refused(lost):
         read_photo(whole[:3000] + lost + whole[9000:], "lake.jpg")
 
 
+def test_a_jpeg_whose_scan_ends_before_its_bytes_do_is_refused():
+    whole = encoded(NOISE, "JPEG", optimize=True)
+    with pytest.raises(InputError, match="damaged"):
+        read_photo(whole[:3000] + whole[2000:], "lake.jpg")
+
+
+def test_a_misnumbered_profile_does_not_cost_the_jpeg():
+    whole = encoded(NOISE, "JPEG", icc_profile=b"none")
+    odd = whole.replace(b"ICC_PROFILE\0\1\1", b"ICC_PROFILE\0\0\0")
+    assert odd != whole
+    assert np.array_equal(read_photo(odd, "a").pixels, read_photo(whole, "a").pixels)
+
+
 def test_a_jpeg_with_a_camera_s_padding_reads_the_same():
     whole = encoded(NOISE, "JPEG")
     scan = whole.index(b"\xff\xda")
