@@ -116,6 +116,13 @@ def test_extract(limnolens, campaign, tmp_path):
     assert (rows["Ford"]["accepted"], rows["Ford"]["problems"]) == ("false", "bottom-visible")
 
 
+def test_a_sites_own_folder_keeps_its_bottle_and_bottom(campaign):
+    assert {(row["site"], row["bottle"]) for row in extract(campaign / "Jetty").rows} == {
+        ("Jetty", "B-17")
+    }
+    assert {row["problems"] for row in extract(campaign / "Ford").rows} == {"bottom-visible"}
+
+
 def test_processes_give_the_same_rows_as_threads(campaign, monkeypatch):
     in_threads = extract(campaign, Protocol()).rows
     monkeypatch.setattr(extraction, "_WORTH_PROCESSES", 0)

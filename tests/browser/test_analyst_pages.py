@@ -5,7 +5,7 @@ import re
 from datetime import timedelta
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
 from limnolens.simulation.tags import Visit
@@ -156,6 +156,19 @@ def test_a_folder_with_a_broken_photo_loses_nothing_else(desk, lake, tmp_path):
     assert [(one["site"], one["bottle"]) for one in lake.samples()] == [("Jetty", "B12")]
 
 
+def test_a_sites_own_folder_keeps_its_bottle_and_bottom(desk, lake, tmp_path):
+    (site := tmp_path / "Ford").mkdir()
+    (site / "a.jpg").write_bytes(rendered().water[0])
+    (site / "bottle.txt").write_bytes(b"B12")
+    (site / "bottom-visible.txt").touch()
+    desk.open(lake, "upload")
+    desk.choose("Choose a folder", site)
+    desk.press("Upload")
+    desk.sees("1 sample stored")
+    (sample,) = map(lake.sample, lake.samples())
+    assert (sample["site"], sample["bottle"], sample["bottom_visible"]) == ("Ford", "B12", True)
+
+
 def test_a_phones_dump_is_sorted_and_a_wrong_guess_is_corrected(desk, lake, tmp_path):
     later = Visit(6.92, time=Visit().time + timedelta(minutes=20))
     first, second = (
@@ -167,9 +180,13 @@ def test_a_phones_dump_is_sorted_and_a_wrong_guess_is_corrected(desk, lake, tmp_
     for number, photo in enumerate(photos, 8):
         (camera / f"IMG_{number}.JPG").write_bytes(photo)
     Image.radial_gradient("L").save(camera / "private.png")
+    at_the_stop = Image.open(camera / "IMG_13.JPG").info["exif"]
+    portrait = ImageOps.colorize(Image.radial_gradient("L"), "#400040", "magenta")
+    portrait.save(camera / "IMG_99.JPG", exif=at_the_stop)
     desk.open(lake, "upload")
     desk.choose("Choose a folder", tmp_path)
     desk.sees("3 samples found")
+    expect(desk.row("Sample 2")).to_contain_text("2 water, white sheet, 1 left out")
     expect(desk.row("None passes as open water").get_by_role("checkbox")).not_to_be_checked()
     desk.sees("Left out: IMG_14.JPG")
     expect(desk.row("Sample 2")).to_contain_text("14 Mar 2026, 09:50 · 6.92000, 79.85320")

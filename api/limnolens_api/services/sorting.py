@@ -32,7 +32,7 @@ class SortedSample(View):
     taken_at: datetime | None
     latitude: float | None
     longitude: float | None
-    shows_water: bool = Field(description="Some photo of it passes the checks for open water.")
+    open_water: list[int] = Field(description="Its photos that pass the checks for open water.")
 
 
 def look_at(caller: Caller, upload: Upload) -> Look:
@@ -67,5 +67,7 @@ def _sorted(roles: dict[int, Role], dump: list[Examination]) -> SortedSample:
         taken_at=taken_at,
         latitude=place.latitude,
         longitude=place.longitude,
-        shows_water=any(roles[at] == "water" and not problems_in(dump[at].checks) for at in roles),
+        open_water=[
+            at for at in roles if roles[at] == "water" and not problems_in(dump[at].checks)
+        ],
     )

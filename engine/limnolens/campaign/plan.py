@@ -52,7 +52,7 @@ def plan_folders(root: Path, photos: list[Path]) -> tuple[list[PlannedSample], l
     for path in photos:
         is_loose = is_dump or path.relative_to(root).parts[0].upper() == _CAMERA_FOLDER
         by_folder.setdefault(root if is_loose else path.parent, []).append(path)
-    loose = by_folder.pop(root, [])
+    loose = [] if _is_one_sample(root) else by_folder.pop(root, [])
     return [_from_folder(root, folder, paths) for folder, paths in by_folder.items()], loose
 
 
@@ -119,8 +119,14 @@ def _named_apart(samples: list[PlannedSample]) -> list[PlannedSample]:
     ]
 
 
+def _is_one_sample(folder: Path) -> bool:
+    names = [file.name for file in folder.iterdir()]
+    return any(marker.fullmatch(name) for name in names for marker in (_BOTTLE_FILE, _BOTTOM_FILE))
+
+
 def _from_folder(root: Path, folder: Path, paths: list[Path]) -> PlannedSample:
-    place, files = folder.relative_to(root), sorted(folder.iterdir())
+    place = Path(root.resolve().name) if folder == root else folder.relative_to(root)
+    files = sorted(folder.iterdir())
     codes = (_bottle_code(file) for file in files if _BOTTLE_FILE.fullmatch(file.name))
     return PlannedSample(
         site=place.parts[0],

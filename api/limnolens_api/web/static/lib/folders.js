@@ -3,6 +3,8 @@
 import { catalogue } from "./catalogue.js";
 import { inNaturalOrder } from "./format.js";
 
+const [BOTTLE, BOTTOM] = [/^bottle(\.txt)+$/i, /^bottom[-_ ]?visible(\.txt)*$/i];
+
 export function chosenFiles(files) {
   return files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
 }
@@ -25,7 +27,13 @@ export async function planSamples(found) {
   const files = (folder) => (folders.get(folder) ?? []).map((one) => one.file);
   const named = [...folders.keys()].filter((folder) => folder && files(folder).some(isPhoto));
   const samples = await Promise.all(named.map((folder) => planSample(folder, files(folder))));
-  return { samples, loose: files("").filter(isPhoto) };
+  const loose = files("").filter(isPhoto);
+  // Either file shows that the chosen folder is itself one sample.
+  const isMarker = ({ file }) => BOTTLE.test(file.name) || BOTTOM.test(file.name);
+  const marker = folders.get("")?.find(isMarker);
+  if (!marker || !loose.length) return { samples, loose };
+  const chosen = marker.path.slice(0, Math.max(marker.path.indexOf("/"), 0));
+  return { samples: [await planSample(chosen, files("")), ...samples], loose: [] };
 }
 
 /** Each photo is `{ file, role }`. */
@@ -34,8 +42,8 @@ export async function planSample(folder, files) {
   return {
     title: folder || "Chosen photos",
     site: folder.split("/")[0],
-    bottle: (await named(/^bottle(\.txt)+$/i)?.text())?.trim(),
-    bottom_visible: Boolean(named(/^bottom[-_ ]?visible(\.txt)*$/i)),
+    bottle: (await named(BOTTLE)?.text())?.trim(),
+    bottom_visible: Boolean(named(BOTTOM)),
     photos: files.filter(isPhoto).map((file) => ({ file, role: roleOf(file) })),
   };
 }

@@ -39,13 +39,20 @@ export async function sortLoose(page, files, onLook) {
 }
 
 function planned(sample, at, read) {
+  const isDoubtful = !sample.open_water.length;
+  // A photo that fails would add nothing to the sample, and may be a private one.
+  const isLeftOut = (at, role) =>
+    role === "water" && !isDoubtful && !sample.open_water.includes(at);
   return {
     title: `Sample ${at + 1}`,
     about: [sample.taken_at && clockTime(sample.taken_at), position(sample)].filter(Boolean),
     isGuessed: true,
-    isDoubtful: !sample.shows_water,
+    isDoubtful,
     needsSite: sample.latitude == null,
-    photos: Object.entries(sample.roles).map(([at, role]) => ({ file: read[at].file, role })),
+    photos: Object.entries(sample.roles).map(([at, role]) => ({
+      file: read[at].file,
+      role: isLeftOut(Number(at), role) ? "skip" : role,
+    })),
   };
 }
 

@@ -90,7 +90,7 @@ function planCard(page, samples, unreadable) {
     Send: (row) => row.wanted,
     Sample: ({ sample }) => twoLines(sample.title, sample.about?.join(" · ")),
     Photos: ({ sample }) =>
-      twoLines(describePhotos(byRole(sample)), sample.isDoubtful && "None passes as open water"),
+      twoLines(describePhotos(sample), sample.isDoubtful && "None passes as open water"),
     Site: (row) => row.site,
     Bottle: (row) => row.bottle,
     Result: (row) => row.result,
@@ -156,10 +156,11 @@ function planRow(sample, checked) {
   };
 }
 
-function describePhotos({ water, reference, sky }) {
-  return [`${water.length} water`, reference.length && "white sheet", sky.length && "sky"]
-    .filter(Boolean)
-    .join(", ");
+function describePhotos(sample) {
+  const { water, reference, sky } = byRole(sample);
+  const skipped = sample.photos.filter((one) => one.role === "skip").length;
+  const kept = [`${water.length} water`, reference.length && "white sheet", sky.length && "sky"];
+  return [...kept, skipped && `${skipped} left out`].filter(Boolean).join(", ");
 }
 
 async function sendAll(page, rows, outcome) {
