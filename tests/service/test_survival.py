@@ -5,9 +5,10 @@ import subprocess
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date, timedelta
 from pathlib import Path
+from zipfile import ZipFile
 
 import httpx
 import numpy as np
@@ -15,6 +16,8 @@ import psutil
 import pytest
 
 from benchmarks.running_server import eventually
+from limnolens_api.store.database import Database
+from limnolens_api.store.tables import LooseFolder
 from tests.service.support import Deployment, Lake, answer, by_parameter, distinct, refusal
 
 
@@ -156,6 +159,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(tmp_path, card):
             file.write(bytes(1_100_000))
         refusal(lake.http.put(f"/samples/{uuid.uuid4()}", json={"site": "Jetty"}), 507)
         assert lake.sample(before) == before
+        preview = f"/samples/{before['id']}/photos/{before['cover']}/preview.jpg"
+        assert lake.http.get(preview).status_code == 200
 
         ballast.unlink()
         answer(lake.submit([large]), 201)
@@ -173,6 +178,11 @@ def test_a_backup_taken_while_serving_restores_everything(shared, server, lake, 
             if wait([backing_up], 0.5).done:
                 break
     assert backing_up.result().returncode == 0, backing_up.result().stderr
+
+    with ZipFile(archive) as saved:
+        tables = Database(Path(saved.extract("limnolens.sqlite", deployment.folder)))
+    with closing(tables), tables.reading() as session:
+        assert session.query(LooseFolder).count() == 0  # Or a copy would sweep live photos away.
 
     (deployment.folder / "cut.zip").write_bytes(archive.read_bytes()[:-100])
     assert "damaged" in deployment.run("restore", deployment.folder / "cut.zip").stderr

@@ -56,13 +56,11 @@ def picture(place: InProject, photo: Photo, kind: Kind) -> bytes:
 
 
 def _draw(place: InProject, kind: Kind, photo: Photo) -> bytes:
-    runtime = place.runtime
-    data = runtime.files.get(f"{photo.folder}/{ORIGINAL}")
-    with runtime.scratch.folder() as scratch:
-        run = partial(on_pixels, runtime.pool, scratch / ORIGINAL)
-        if kind == "overlay" and photo.role == "water":
-            return run(overlay_jpeg, data, photo.file, place.settings.protocol)
-        return run(preview_jpeg, data, photo.file, _SIDES_PX.get(kind, _SIDES_PX["preview"]))
+    pool, data = place.runtime.pool, place.runtime.files.get(f"{photo.folder}/{ORIGINAL}")
+    if kind == "overlay" and photo.role == "water":
+        return on_pixels(pool, overlay_jpeg, data, photo.file, place.settings.protocol)
+    side = _SIDES_PX.get(kind, _SIDES_PX["preview"])
+    return on_pixels(pool, preview_jpeg, data, photo.file, side)
 
 
 def _delete_if_erased_meanwhile(place: InProject, photo: Photo) -> None:

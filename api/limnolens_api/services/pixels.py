@@ -14,19 +14,25 @@ _BYTES_PER_PIXEL, _BYTES_PER_WEBP_PIXEL = 6, 16
 
 
 def on_pixels(
-    pool: Pool, path: Path, work: Callable[..., Result], data: bytes, name: str, *more: Any
+    pool: Pool,
+    work: Callable[..., Result],
+    data: bytes,
+    name: str,
+    *more: Any,
+    at: Path | None = None,
 ) -> Result:
     """Runs `work(data, name, *more)`. A photo past the limits is never decoded.
 
-    `data` is left at `path`: a file takes a fraction of the processor time that the pipe does.
+    `data` is left `at` a path, if given: a file takes far less processor time than the pipe does.
     """
     width, height = photo_size(data, name)
     per_pixel = _BYTES_PER_WEBP_PIXEL if data[8:12] == b"WEBP" else _BYTES_PER_PIXEL
     needed = width * height * per_pixel + 2 * len(data)
-    path.write_bytes(data)
-    result: Result = pool.run(needed, _on_file, work, path, name, *more)
+    if at:
+        at.write_bytes(data)
+    result: Result = pool.run(needed, _on_photo, work, at or data, name, *more)
     return result
 
 
-def _on_file(work: Callable[..., Result], path: Path, *more: Any) -> Result:
-    return work(path.read_bytes(), *more)
+def _on_photo(work: Callable[..., Result], photo: Path | bytes, *more: Any) -> Result:
+    return work(photo.read_bytes() if isinstance(photo, Path) else photo, *more)

@@ -98,7 +98,7 @@ def examining(caller: Caller, uploads: Sequence[Upload]) -> Iterator[Examined]:
     def feed(number: int) -> tuple[Path, Examination]:
         upload, path = uploads[number], scratch / str(number)
         return path, on_pixels(
-            pool, path, examine, upload.read(), upload.name, upload.role, protocol
+            pool, examine, upload.read(), upload.name, upload.role, protocol, at=path
         )
 
     with caller.runtime.scratch.folder() as scratch:

@@ -16,7 +16,16 @@ from limnolens.progress import Progress, silent
 from limnolens_api.errors import ConflictError
 from limnolens_api.store.database import Database
 from limnolens_api.store.files import ORIGINAL, Files, sync
-from limnolens_api.store.tables import Base, Job, LabFile, Member, ModelVersion, Photo, Project
+from limnolens_api.store.tables import (
+    Base,
+    Job,
+    LabFile,
+    LooseFolder,
+    Member,
+    ModelVersion,
+    Photo,
+    Project,
+)
 
 _TABLES, _FILES = "limnolens.sqlite", "files/"
 _ATTEMPTS = 3
@@ -105,7 +114,8 @@ def _restore_files(source: zipfile.ZipFile, files: Files, scratch: Path, progres
 
 
 def _copy_tables(source: Connection, target: Connection) -> None:
-    for table in Base.metadata.sorted_tables:
+    # The server that noted a folder as loose may have used it since, in a store that both share.
+    for table in (each for each in Base.metadata.sorted_tables if each != LooseFolder.__table__):
         rows = source.execute(select(table).execution_options(yield_per=500))
         for batch in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
