@@ -138,6 +138,7 @@ def test_a_year_of_training_promoting_mapping_and_reporting(server, lake, photos
         lake.review(sample, "approved")
     drawn = lake.run("map", parameter="turbidity", public=True)
     assert (drawn["result"]["sites"], drawn["result"]["date_to"]) == (14, "2025-03-14")
+    assert "There are later values, up to 2026-09-01" in " ".join(drawn["result"]["notes"])
     public_map = f"/public/{lake.slug}/maps/{drawn['id']}/map.png"
     assert server.client("").get(public_map).status_code == 200
     lake.review(first, "rejected", "Mislabelled")

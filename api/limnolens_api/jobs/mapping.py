@@ -1,7 +1,7 @@
 """Maps one survey of a project."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -29,8 +29,9 @@ SURVEY = timedelta(days=13)
 
 def draw_map(run: Run) -> None:
     request, out = MapRequest.model_validate(run.job.options), run.scratch / "map"
-    survey = choose_survey(run, request)
-    summary = map_survey(run, request, survey, out, run.progress)
+    valued = valued_visits(run, request)
+    survey, notes = (list(valued), []) if request.date_from else latest_survey(valued)
+    summary = map_survey(run, request, survey, notes, out, run.progress)
     period = Period(
         date_from=min(one.day for one in survey), date_to=max(one.day for one in survey)
     )
@@ -42,27 +43,29 @@ def draw_map(run: Run) -> None:
             job.public = all(one.sample and one.sample.id in standing for one in survey)
 
 
-def choose_survey(run: Run, request: MapRequest) -> list[Finding]:
+def valued_visits(run: Run, request: MapRequest) -> Iterator[Finding]:
+    """Newest first."""
     visits = findings(run.caller, request, approved_only=request.public)
-    valued = (found for found in visits if _value(found, request))
-    if not (survey := list(valued) if request.date_from else _latest_survey(valued)):
-        which = "approved sample" if request.public else "sample"
-        raise InputError(f"no {which} in these dates has a value for {request.parameter}")
-    return survey
+    return (found for found in visits if _value(found, request))
 
 
-def _latest_survey(newest_first: Iterable[Finding]) -> list[Finding]:
-    """The latest with enough sites to map, since one passer-by's photo is not a survey."""
+def latest_survey(newest_first: Iterable[Finding]) -> tuple[list[Finding], list[str]]:
+    """The latest with enough sites, since a passer-by's photo is no survey; a note of any later."""
     window: list[Finding] = []
     too_small: list[Finding] = []
     for found in newest_first:
-        while window and found.day < window[0].day - SURVEY:
-            if _can_be_mapped(window):
-                return window
+        while window and found.day < window[0].day - SURVEY and not _can_be_mapped(window):
             too_small = too_small or window
             window = [one for one in window if one.day < window[0].day]
+        if window and found.day < window[0].day - SURVEY:
+            break
         window.append(found)
-    return window if _can_be_mapped(window) else too_small or window
+    if not (too_small and _can_be_mapped(window)):
+        return too_small or window, []
+    return window, [
+        f"There are later values, up to {too_small[0].day}, from fewer than the {MIN_SITES} sites "
+        "that a map needs. The water may have changed since this survey."
+    ]
 
 
 def _can_be_mapped(survey: Sequence[Finding]) -> bool:
@@ -70,8 +73,18 @@ def _can_be_mapped(survey: Sequence[Finding]) -> bool:
 
 
 def map_survey(
-    run: Run, request: MapRequest, survey: Sequence[Finding], out: Path, progress: Progress
+    run: Run,
+    request: MapRequest,
+    survey: Sequence[Finding],
+    notes: list[str],
+    out: Path,
+    progress: Progress,
 ) -> MapSummary:
+    if not survey:
+        which = "approved sample" if request.public else "sample"
+        raise InputError(
+            f"no {which} with a site has a value for {request.parameter} in these dates"
+        )
     table, settings = run.table, run.caller.settings
     write_csv(pd.DataFrame([_row(found, request) for found in survey]), table)
     standard = settings.standard_in_force
@@ -87,7 +100,7 @@ def map_survey(
         index=request.index,
         method=request.method,
     )
-    return map_table(table, out, options, progress)
+    return map_table(table, out, options, progress, notes)
 
 
 def _value(found: Finding, request: MapRequest) -> Json | None:

@@ -1,5 +1,6 @@
 """A table in, a folder of maps out: the one entry point for the command line and the server."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from limnolens.chemistry.tables import read_table
@@ -23,13 +24,18 @@ _PICTURE_DPI = 170
 
 
 def map_table(
-    table: StrPath, out: StrPath, options: MapOptions, progress: Progress = silent
+    table: StrPath,
+    out: StrPath,
+    options: MapOptions,
+    progress: Progress = silent,
+    notes: Sequence[str] = (),
 ) -> MapSummary:
-    """Nothing is written until the whole map has been made."""
+    """Nothing is written until the whole map has been made. `notes` are shown with it."""
     table, out = Path(table), Path(out)
     _check_folder(out, table, options)
     progress(0, "Reading the survey")
     mapper = Mapper(read_table(table), options, progress)
+    mapper.notes += notes
     points = mapper.points(read_table(options.at)) if options.at else None
     result = mapper.result()
     progress(0.75, "Drawing")

@@ -8,7 +8,7 @@ from limnolens.chemistry.parameters import PARAMETERS
 from limnolens.errors import InputError
 from limnolens.progress import silent
 from limnolens.reports.builder import Report
-from limnolens_api.jobs.mapping import choose_survey, map_survey
+from limnolens_api.jobs.mapping import latest_survey, map_survey, valued_visits
 from limnolens_api.jobs.runner import Run
 from limnolens_api.jobs.season.values import Season, Value, beyond, every
 from limnolens_api.services.findings import Finding
@@ -21,17 +21,17 @@ def add_maps(report: Report, run: Run, season: Season, first: date, last: date) 
     report.section("Maps")
     for id in _worth_mapping(season):
         run.progress(0.6, f"Mapping {PARAMETERS[id].name}")
-        request = MapRequest(parameter=id, date_to=last, estimates=id not in season.measured)
+        request = MapRequest(
+            parameter=id, date_from=first, date_to=last, estimates=id not in season.measured
+        )
         report.heading(f"{PARAMETERS[id].name}, {'estimated' if request.estimates else 'measured'}")
+        survey, notes = latest_survey(_only(id, one) for one in valued_visits(run, request))
         try:
-            survey = [_only(id, one) for one in choose_survey(run, request) if one.day >= first]
-            if not survey:
-                raise InputError("no sample with a site holds this value; reprocess the samples")
-            summary = map_survey(run, request, survey, run.scratch / id, silent)
+            summary = map_survey(run, request, survey, notes, run.scratch / id, silent)
         except InputError as error:
             report.text(f"There is no map: {error}")
         else:
-            caption = f"The season's last survey. {summary.verdict}"
+            caption = " ".join(["The season's last survey.", summary.verdict, *notes])
             report.picture((run.scratch / id / "map.png").read_bytes(), caption)
 
 
