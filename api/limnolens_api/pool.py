@@ -7,19 +7,11 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import cv2
-
+from limnolens.processes import photo_pool
 from limnolens_api.errors import UnavailableError
-from limnolens_api.processes import SPAWN, become_child, reuse_freed_memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def _prepare() -> None:
-    become_child()
-    reuse_freed_memory()
-    cv2.setNumThreads(1)  # There is a process for each core already.
 
 
 class MemoryBudget:
@@ -48,7 +40,7 @@ class Pool:
     def __init__(self, processes: int, memory_bytes: int) -> None:
         self._size = processes
         self._budget = MemoryBudget(memory_bytes)
-        self._processes = self._start()
+        self._processes = photo_pool(self._size)
         self._restarting = threading.Lock()
         # One more than the processes, so that the next file is read while they work.
         self._feeders = ThreadPoolExecutor(processes + 1)
@@ -72,10 +64,7 @@ class Pool:
         self._feeders.shutdown(cancel_futures=True)
         self._processes.shutdown(cancel_futures=True)
 
-    def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self._size, SPAWN, _prepare)
-
     def _replace(self, broken: ProcessPoolExecutor) -> None:
         with self._restarting:
             if self._processes is broken:
-                self._processes = self._start()
+                self._processes = photo_pool(self._size)

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 import uvicorn
 
 from limnolens.errors import InputError
+from limnolens.processes import reuse_freed_memory
 from limnolens_api.http.app import create_app
 from limnolens_api.jobs.worker import supervised_worker
-from limnolens_api.processes import reuse_freed_memory
 from limnolens_api.repeating import repeating
 from limnolens_api.runtime import Runtime
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
+from limnolens.processes import SPAWN, become_child
 from limnolens_api.jobs.runner import revive_jobs
 from limnolens_api.logs import start_logging
-from limnolens_api.processes import SPAWN, become_child
 from limnolens_api.repeating import repeating
 from limnolens_api.runtime import Runtime
 from limnolens_api.settings import Settings

@@ -2,15 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import zip_longest
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
-
-import cv2
 
 from limnolens.analysis import check_photo_count, conclude
 from limnolens.campaign.grouping import group_dump, how_far_apart
@@ -21,6 +18,7 @@ from limnolens.examination import Examination, examine
 from limnolens.files import StrPath
 from limnolens.imaging.features import FEATURE_NAMES, REFLECTANCE_NAMES
 from limnolens.photos.reading import read_file
+from limnolens.processes import photo_pool
 from limnolens.progress import Progress, silent
 from limnolens.protocol import FieldNotes, Protocol, Role
 from limnolens.results import PhotoVerdict, SampleResult
@@ -175,9 +173,7 @@ def _examine_all(
 
 
 def _pool(photos: int) -> Executor:
-    if photos < _WORTH_PROCESSES:
-        return ThreadPoolExecutor(os.cpu_count())
-    return ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,))
+    return ThreadPoolExecutor(os.cpu_count()) if photos < _WORTH_PROCESSES else photo_pool()
 
 
 def _examine(root: Path, protocol: Protocol, job: tuple[Path, Role]) -> Examination | str:

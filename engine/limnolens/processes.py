@@ -4,9 +4,17 @@ import multiprocessing
 import os
 import signal
 import threading
+from concurrent.futures import ProcessPoolExecutor
+
+import cv2
 
 # Forking a process that has threads can deadlock, and Windows cannot fork at all.
 SPAWN = multiprocessing.get_context("spawn")
+
+
+def photo_pool(size: int | None = None) -> ProcessPoolExecutor:
+    """Processes for work on pixels; by default one for each core."""
+    return ProcessPoolExecutor(size, SPAWN, _prepare_for_photos)
 
 
 def become_child() -> None:
@@ -22,6 +30,12 @@ def reuse_freed_memory() -> None:
     see M_MMAP_THRESHOLD in mallopt(3).
     """
     bytes(30_000_000)
+
+
+def _prepare_for_photos() -> None:
+    become_child()
+    reuse_freed_memory()
+    cv2.setNumThreads(1)  # There is a process for each core already.
 
 
 def _exit_with_parent() -> None:
