@@ -1,4 +1,4 @@
-"""Kriging against PyKrige's own grid call, and its memory as the grid and the survey grow."""
+"""Kriging against PyKrige's faster backend, and its memory as the grid and the survey grow."""
 
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -33,13 +33,14 @@ def _against_pykrige() -> Figure:
     variogram = {"psill": 1, "range": 3 * 900, "nugget": 0.04}
     peer = OrdinaryKriging(*sites.places.xy.T, sites.values, "exponential", variogram)
     kriging = Kriging(sites, covariance=Covariance(sill=1, range_m=900, nugget=0.04))
-    ours_s, peer_s = fastest(
+    ours_s, *peer_s = fastest(
         lambda: found.append(kriging.predict_with_variance(cells)),
         lambda: found.append(peer.execute("grid", axis, axis)),
+        lambda: peer.execute("grid", axis, axis, backend="C"),
         repeats=2,
     )
     np.testing.assert_allclose(found[0], np.reshape(found[1], (2, -1)), atol=1e-3)
-    return faster("Kriging 250,000 cells from 500 sites", ours_s, "PyKrige", peer_s, target=2)
+    return faster("Kriging 250,000 cells from 500 sites", ours_s, "PyKrige", min(peer_s), target=2)
 
 
 def _peak_mb(call: Callable[[], object]) -> float:

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import pillow_heif
 from PIL import Image
+from PIL.ExifTags import Base
 
 from benchmarks import baseline
 from benchmarks.public_data import PUBLIC_DATA
@@ -98,8 +99,13 @@ def largest(photo: Path) -> Iterator[Figure]:
     huge = Image.open(photo).resize(TWO_HUNDRED_MP, Image.NEAREST)
     huge.save(jpeg := photo.with_name("rendered-200mp.jpg"), quality=90)
     huge.save(progressive := photo.with_name("progressive-200mp.jpg"), progressive=True)
+    huge.save(png := photo.with_name("rendered-200mp.png"), compress_level=1)
+    huge.save(webp := photo.with_name("rendered-200mp.webp"), method=0)
+    (turned := Image.Exif())[Base.Orientation] = 6
+    huge.save(tiff := photo.with_name("turned-200mp.tif"), compression="jpeg", exif=turned)
     del huge
-    cases = [(path,) for path in (jpeg, progressive, *real("galaxy_s24ultra_200mp.heic"))]
+    paths = jpeg, progressive, *real("galaxy_s24ultra_200mp.heic"), png, webp, tiff
+    cases = [(path,) for path in paths]
     for path, *options in [*cases, (jpeg, "--calibration", "paper")]:
         seconds, peak_mb = cost(*LIMNOLENS, "analyse", path, *options)
         work = " ".join([path.name, *options])

@@ -9,7 +9,7 @@ from limnolens_api.pool import Pool
 
 Result = TypeVar("Result")
 
-# Peak memory of decoding, as measured. The first is a progressive JPEG's; HEIC and PNG take less.
+# Peak memory of decoding, as measured: a progressive JPEG's, and a WebP's if Pillow must read it.
 _BYTES_PER_PIXEL, _BYTES_PER_WEBP_PIXEL = 6, 16
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageCms, UnidentifiedImageError
 from PIL.ExifTags import Base
@@ -33,7 +34,7 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP")
 _STRIP_ROWS = 32
-_DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+_DAMAGED = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error, cv2.error)
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def read_photo(data: bytes, name: str, side: int | None = WORKING_SIDE) -> Photo
             pixels, profile = heif.decode(data, side)
             metadata = read_metadata(exif, "HEIF", size, image.info["original_orientation"] or 1)
             return Photo(_reduced(pixels, side), profile, metadata)
-        pixels, profile = _by_jpeg(image, data, side) or _by_pillow(image, side)
+        pixels, profile = _directly(image, data, side) or _by_pillow(image, side)
         paletted = image.mode == "P"
     # Pillow turns a TIFF upright by itself.
     if image_format != "TIFF":
@@ -122,12 +123,15 @@ def _exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def _by_jpeg(image: Image.Image, data: bytes, side: int | None) -> tuple[Pixels, Profile] | None:
-    profile = profile_of(image)
-    if image.format not in ("JPEG", "MPO") or image.mode != "RGB" or profile is None:
-        return None
-    pixels = jpeg.decode(data, image.size, halving_factor(image.size, side))
-    return None if pixels is None else (_reduced(pixels, side), profile)
+def _directly(image: Image.Image, data: bytes, side: int | None) -> tuple[Pixels, Profile] | None:
+    """For JPEG, Pillow is slower; for WebP, it holds four copies of the picture."""
+    pixels, profile = None, profile_of(image)
+    if profile and image.format in ("JPEG", "MPO") and image.mode == "RGB":
+        pixels = jpeg.decode(data, image.size, halving_factor(image.size, side))
+    elif profile and image.format == "WEBP":
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    return None if pixels is None or profile is None else (_reduced(pixels, side), profile)
 
 
 def _by_pillow(image: Image.Image, side: int | None) -> tuple[Pixels, Profile]:
