@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -76,10 +75,14 @@ def one_heic(path: Path) -> Figure:
 
 
 def extract(originals: Sequence[Path], count: int, folder: Path) -> tuple[list[Path], float, float]:
+    """Most photos are links: copies would still be going to disk while the first side runs."""
     photos = [folder / f"S{n // PHOTOS_A_SITE}" / f"{n}.jpg" for n in range(count)]
-    for path, original in zip(photos, cycle(originals)):
+    for number, path in enumerate(photos):
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(original, path)
+        if number < len(originals):
+            shutil.copy(originals[number], path)
+        elif not path.exists():
+            path.hardlink_to(photos[number % len(originals)])
     return photos, *cost(*LIMNOLENS, "extract", folder, "--out", folder / "out.csv")
 
 
