@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageOps
@@ -408,3 +409,15 @@ def test_users_text_stays_text(desk, server):
     lake.change(published=False)
     desk.page.reload()
     desk.sees("This page is not available")
+
+
+def test_a_measured_print_is_used_and_forgotten(desk, lake):
+    measured = Path(__file__).parents[1] / "releases" / "0.1.0" / "print.json"
+    desk.open(lake, "settings")
+    desk.choose("Use a measured print", measured)
+    desk.sees("Forget the measured print")
+    in_use = lake.http.get(lake.url).json()["protocol"]["measured_print"]
+    assert in_use == json.loads(measured.read_bytes())
+    desk.press("Forget the measured print")
+    desk.sees("Use a measured print")
+    assert lake.http.get(lake.url).json()["protocol"]["measured_print"] is None
