@@ -8,7 +8,9 @@ from limnolens.chemistry.cells import Cells
 from limnolens.chemistry.date_columns import read_stamps
 from limnolens.chemistry.dates import read_time
 
-DAYS = st.dates(date(1970, 1, 1), date(2025, 12, 31))
+DAYS = st.dates(date(1970, 1, 1), date(2060, 12, 31))
+# A year still to come is never taken to stand first.
+PAST_DAYS = st.dates(date(1970, 1, 1), date(2025, 12, 31))
 CLEAR_FORMATS = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %B %Y", "%d-%b-%y", "%a, %b %d, %Y"]
 
 
@@ -22,10 +24,16 @@ def test_clear_spellings_read_back(day, spelling):
 
 
 @given(
-    st.lists(DAYS, min_size=1, max_size=4),
-    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y", "%y-%m-%d", "%y/%m/%d"]),
+    st.tuples(
+        st.lists(DAYS, min_size=1, max_size=4),
+        st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y"]),
+    )
+    | st.tuples(
+        st.lists(PAST_DAYS, min_size=1, max_size=4), st.sampled_from(["%y-%m-%d", "%y/%m/%d"])
+    )
 )
-def test_day_and_month_are_right_or_held_back(days, spelling):
+def test_day_and_month_are_right_or_held_back(column):
+    days, spelling = column
     read = stamps(*(day.strftime(spelling) for day in days))
     for row, day in enumerate(days):
         assert read.dates[row] == ("" if read.ambiguous[row] else day.isoformat())
