@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks import companions_data as data
-from benchmarks.speed.measuring import Figure, faster, fastest
+from benchmarks.speed.measuring import Figure, faster, timed
 from limnolens.modelling.class_contest import LEARNERS
 from limnolens.modelling.grey_wolf import grey_wolf
 from limnolens.modelling.learners import Learner
@@ -41,21 +41,17 @@ _FOLDS = KFold(5, shuffle=True, random_state=0)
 _RUNS = SITE_FOLDS * 0.8 + 1
 
 
-def seconds(work: Callable[[], object]) -> float:
-    return fastest(work, repeats=1)[0]
-
-
 def _grid_seconds(learners: Sequence[Learner], matrix: np.ndarray, y: np.ndarray) -> float:
     total = 0.0
     for learner in learners:
         points, prefix = learner.points(), ""
-        timed = np.random.default_rng(0).permutation(len(points))[:POINTS_TIMED]
+        chosen = np.random.default_rng(0).permutation(len(points))[:POINTS_TIMED]
         estimator = learner.estimator({}, 0)
         if learner.standardise:
             prefix = f"{estimator.steps[-1][0]}__"
-        grid = [{prefix + name: [value] for name, value in points[at].items()} for at in timed]
+        grid = [{prefix + name: [value] for name, value in points[at].items()} for at in chosen]
         search = GridSearchCV(estimator, grid, cv=_FOLDS, refit=False)
-        total += seconds(partial(search.fit, matrix, y)) * len(points) / len(timed)
+        total += timed(partial(search.fit, matrix, y)) * len(points) / len(chosen)
     return total
 
 
@@ -65,8 +61,8 @@ def plain_fusion(matrix: np.ndarray, y: np.ndarray) -> float:
     forest = RandomForestRegressor(min_samples_leaf=5, max_features="sqrt")
     (rows, held), y, total = next(_FOLDS.split(matrix)), scale(y), 0.0
     for member, taken in ((SVR(gamma="auto"), rows), (forest, rows), (process, rows[::25][:500])):
-        total += seconds(partial(member.fit, matrix[taken], y[taken]))
-        total += seconds(partial(member.predict, matrix[held]))
+        total += timed(partial(member.fit, matrix[taken], y[taken]))
+        total += timed(partial(member.predict, matrix[held]))
     return total * (_FOLDS.n_splits + 1)
 
 
@@ -91,7 +87,7 @@ def plain_stack(matrix: np.ndarray, y: np.ndarray) -> float:
         width = matrix.shape[1]
         stack.fit(matrix[:, grey_wolf(error, np.arange(width) % 2 == 0, width // 2, 0)], above)
 
-    return seconds(run)
+    return timed(run)
 
 
 def _georgia() -> pd.DataFrame:
@@ -145,7 +141,7 @@ def public_cases() -> dict[str, Case]:
 def _compare(study: str, case: Case, folder: Path) -> Figure:
     table = case.table()
     options, path = case.options(table), data.saved(table, folder)
-    ours_s = seconds(partial(train, study, path, folder / "model", options))
+    ours_s = timed(partial(train, study, path, folder / "model", options))
     inputs = table[list(options.features)]
     with warnings.catch_warnings(action="ignore"):
         once_s = case.plain(scale(inputs.fillna(inputs.median())), table[case.target].to_numpy())

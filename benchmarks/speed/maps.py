@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from pykrige.ok import OrdinaryKriging
 
-from benchmarks.speed.measuring import Figure, duration, faster, fastest
+from benchmarks.speed.measuring import Figure, duration, faster, fastest, timed
 from limnolens.mapping.covariance import Covariance
 from limnolens.mapping.kriging import Kriging
 from limnolens.mapping.places import Places, Sites
@@ -60,5 +60,5 @@ def figures() -> Iterator[Figure]:
     for count, side in ((500, 500), (500, 1000), (20_000, 500)):
         call = partial(_fit_and_krige, field(count), _square(side)[1])
         work = f"Kriging {side**2:,} cells from {count:,} sites, memory"
-        (seconds,) = fastest(call, repeats=1)
+        seconds = timed(call)
         yield Figure(work, _peak_mb(call), " MB", f"{duration(seconds)} with the fit", at_most=100)

@@ -46,15 +46,16 @@ def duration(seconds: float) -> str:
     return f"{amount:,.{1 if amount < 10 else 0}f} {unit}"
 
 
+def timed(call: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
 def fastest(*calls: Callable[[], object], repeats: int = 9) -> list[float]:
     """Each call's best time on the clock. They take turns, so a busy machine slows them alike."""
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(repeats):
-        for call, own in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call()
-            own.append(time.perf_counter() - start)
-    return [min(own) for own in times]
+    rounds = [list(map(timed, calls)) for _ in range(repeats)]
+    return [min(own) for own in zip(*rounds, strict=True)]
 
 
 def run(*command: object) -> None:

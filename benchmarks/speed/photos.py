@@ -15,7 +15,16 @@ from PIL.ExifTags import Base
 
 from benchmarks import baseline
 from benchmarks.public_data import PUBLIC_DATA
-from benchmarks.speed.measuring import BASELINE, LIMNOLENS, Figure, cost, faster, fastest, run
+from benchmarks.speed.measuring import (
+    BASELINE,
+    LIMNOLENS,
+    Figure,
+    cost,
+    faster,
+    fastest,
+    run,
+    timed,
+)
 from limnolens import analyse
 from limnolens.simulation.phone import Phone
 from limnolens.simulation.samples import render_sample
@@ -92,7 +101,7 @@ def campaign(kind: str, originals: Sequence[Path]) -> Iterator[Figure]:
         *_, few_mb = extract(originals, 200, Path(folder))
         photos, ours, many_mb = extract(originals, 1000, Path(folder))
         shares = [(*BASELINE, photos[0], *photos[core::cores]) for core in range(cores)]
-        (plain,) = fastest(lambda: list(pool.map(lambda share: run(*share), shares)), repeats=1)
+        plain = timed(lambda: list(pool.map(lambda share: run(*share), shares)))
     yield faster(f"`extract`, 1,000 {kind} photos, {cores} cores", ours, "the baseline", plain, 2.5)
     detail = f"{many_mb:.0f} MB against {few_mb:.0f} MB"
     yield Figure("  its memory", many_mb / few_mb, "x that of 200", detail, at_most=1.2)

@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GridSearchCV
 
 from benchmarks.made_up_survey import PARAMETERS, survey
-from benchmarks.speed.measuring import Figure, duration, faster, fastest
+from benchmarks.speed.measuring import Figure, duration, faster, fastest, timed
 from limnolens.imaging.features import FEATURE_NAMES
 from limnolens.modelling.dataset import Dataset
 from limnolens.modelling.folds import INNER_FOLDS, Fold, grouped_folds
@@ -38,7 +38,7 @@ def _grid_search_seconds(data: Dataset, folds: list[Fold]) -> float:
         cv=[tuple(map(np.flatnonzero, fold)) for fold in folds],
         refit=False,
     )
-    (timed_s,) = fastest(lambda: search.fit(data.matrix(FEATURE_NAMES), data.y), repeats=1)
+    timed_s = timed(lambda: search.fit(data.matrix(FEATURE_NAMES), data.y))
     return timed_s * len(PAPER_GRID.points()) / len(_TIMED_GRID.points())
 
 
@@ -46,9 +46,7 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         survey(15).to_csv(table := Path(folder, "survey.csv"), index=False)
         source = Source(table, TrainOptions(targets=("turbidity",)))
-        (whole_s,) = fastest(
-            lambda: train("colour-forest", table, Path(folder, "model")), repeats=1
-        )
+        whole_s = timed(lambda: train("colour-forest", table, Path(folder, "model")))
     task = STUDY.task(source)
     data = dataset(source, task, task.targets[0], per_photo=True)
     folds = grouped_folds(data.site, INNER_FOLDS, 0)

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.public_data import PUBLIC_DATA
 from benchmarks.running_server import Server, eventually
-from benchmarks.speed.measuring import Figure, duration
+from benchmarks.speed.measuring import Figure, duration, timed
 from limnolens.simulation.samples import render_sample
 
 #: Sites and surveys.
@@ -59,7 +59,7 @@ def season(http: httpx.Client, sites: int, surveys: int) -> dict[str, float]:
         "A map": job("map", parameter="turbidity"),
         "The season report": job("report", date_from="2026-01-01", date_to="2026-12-31"),
     }
-    return {name: seconds_for(step) for name, step in steps.items()}
+    return {name: timed(step) for name, step in steps.items()}
 
 
 def survey(http: httpx.Client, sites: int, surveys: int) -> str:
@@ -104,9 +104,3 @@ def finished(http: httpx.Client, started: httpx.Response) -> dict:
     job = eventually(lambda: (seen := http.get(path).json())["finished_at"] and seen, path)
     assert job["state"] == "succeeded", job["error"]
     return job
-
-
-def seconds_for(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
