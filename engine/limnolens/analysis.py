@@ -62,8 +62,7 @@ def analyse(
     check_photo_count(len(paths))
     given = [models] if isinstance(models, Model | str | PathLike) else models
     models = [each if isinstance(each, Model) else load_model(each) for each in given]
-    if not isinstance(standard, Standard | None):
-        standard = load_standard(os.fspath(standard))
+    standard = None if standard is None else load_standard(standard)
     examined = _examine_files(_with_roles(paths, reference, sky), protocol)
     result = conclude(examined, protocol, models, standard, field)
     add_companions(result, models, measured, standard, result.taken_at and result.taken_at.date())

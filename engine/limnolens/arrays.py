@@ -1,6 +1,6 @@
 """Names for the array types in signatures, and a way to take rows a few at a time."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,9 @@ Mask = NDArray[np.bool_]
 # A picture, or a plane of one. OpenCV's own types do not tell whole numbers from floats.
 Pixels = NDArray[Any]
 
+_Number = TypeVar("_Number", bound=np.generic)
 
-def batches(rows: Floats, size: int) -> list[Floats]:
+
+def batches(rows: NDArray[_Number], size: int) -> list[NDArray[_Number]]:
     """At least one, so that no rows still give a result of the right shape."""
     return [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]

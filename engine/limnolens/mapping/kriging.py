@@ -8,7 +8,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.linalg.blas import strmm
 from scipy.spatial import KDTree
 
-from limnolens.arrays import Floats, Integers
+from limnolens.arrays import Floats, Integers, batches
 from limnolens.mapping.covariance import Covariance
 from limnolens.mapping.places import Places, Sites
 
@@ -48,7 +48,7 @@ class Kriging:
         result, drivers = np.empty((2, len(places))), self._ranked_drivers(places)
         for system, targets in self._patches(places):
             step = max(_BATCH_ENTRIES // len(system), 1)
-            for batch in np.split(targets, range(step, len(targets), step)):
+            for batch in batches(targets, step):
                 solved = system.solve(places.coordinates[batch], drivers[batch], with_variance)
                 result[:, batch] = solved
         return result
@@ -60,7 +60,7 @@ class Kriging:
         if len(self._sites) <= GLOBAL_SITES:
             yield self._global_system, targets
             return
-        for batch in np.split(targets, range(_SEARCH_BATCH, len(targets), _SEARCH_BATCH)):
+        for batch in batches(targets, _SEARCH_BATCH):
             nearest = self._tree.query(places.coordinates[batch], _NEIGHBOURS)[1]
             yield from self._halve(places.coordinates, batch, nearest)
 
