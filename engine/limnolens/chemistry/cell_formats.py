@@ -6,6 +6,7 @@ Calamine does not give formats, so such cells are turned into the text that they
 import io
 import operator
 import re
+from collections.abc import Iterable
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 from zipfile import ZipFile
@@ -47,7 +48,11 @@ def marked_styles(book: ZipFile) -> dict[int, str]:
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     used = (codes.get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {style: code for style, code in enumerate(used) if set("<>%") & set(code)}
+    return _that_may_mark(used)
+
+
+def _that_may_mark(codes: Iterable[str]) -> dict[int, str]:
+    return {style: code for style, code in enumerate(codes) if set("<>%") & set(code)}
 
 
 def _marked(value: float, code: str) -> str | None:
@@ -105,13 +110,14 @@ def xls_marked_cells(data: bytes) -> dict[str, dict[tuple[int, int], str]]:
 
     book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
     formats = {key: each.format_str or "" for key, each in book.format_map.items()}
-    codes = [formats.get(style.format_key, "") for style in book.xf_list]
+    codes = _that_may_mark(formats.get(style.format_key, "") for style in book.xf_list)
     return {
         sheet.name: {
             (row, column): text
             for row, cells in enumerate(sheet.get_rows())
             for column, cell in enumerate(cells)
             if cell.ctype == xlrd.XL_CELL_NUMBER
+            and cell.xf_index in codes
             and (text := _marked(cell.value, codes[cell.xf_index]))
         }
         for sheet in book.sheets()

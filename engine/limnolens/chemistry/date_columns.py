@@ -39,7 +39,7 @@ def read_stamps(
     if order:
         orders = {order}
     else:
-        meanings = list(map(_without_years_to_come, meanings))
+        meanings = _without_years_to_come(meanings)
         orders = _with_hint(_orders_that_fit(meanings), hint)
     if len(orders) > 1 and months is not None:
         orders = {each for each in orders if _agrees(days, meanings, each, months)} or orders
@@ -61,10 +61,13 @@ def _split_stamps(cells: Cells) -> tuple[Cells, Cells]:
     return days.at(cells.codes), clocks.at(cells.codes)
 
 
-def _without_years_to_come(meaning: Meaning) -> Meaning:
+def _without_years_to_come(meanings: list[Meaning]) -> list[Meaning]:
     """25/03/18 may be of 2025, but no sample is of a year still to come."""
-    is_to_come = meaning.get("year-first", "")[:4] > str(date.today().year)
-    return {order: iso for order, iso in meaning.items() if order != "year-first" or not is_to_come}
+    year = str(date.today().year)
+    return [
+        {order: iso for order, iso in meaning.items() if order != "year-first" or iso[:4] <= year}
+        for meaning in meanings
+    ]
 
 
 def _orders_that_fit(meanings: list[Meaning]) -> set[DateOrder]:
